@@ -1,0 +1,49 @@
+project(
+  'alphacalc',
+  'c',
+  version: '1.0.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DALPHACALC_VERSION="@0@"'.format(meson.project_version()),
+  '-fno-math-errno',
+  language: 'c',
+)
+
+strict_warnings = cc.get_supported_arguments(
+  '-Wpedantic',
+  '-Wconversion',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wcast-qual',
+  '-Wwrite-strings',
+  '-Wformat=2',
+  '-Wundef',
+  '-Wvla',
+)
+
+libm = cc.find_library('m')
+gsl = dependency('gsl')
+openmp = dependency('openmp')
+gmp = dependency('gmp')
+mpfr = dependency('mpfr')
+jansson = dependency('jansson')
+cubature = cc.find_library('cubature', has_headers: 'cubature.h')
+libcsv = cc.find_library('csv', has_headers: 'csv.h')
+
+public_headers = include_directories('include')
+private_headers = include_directories('src')
+
+subdir('src')
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

@@ -1,0 +1,49 @@
+/* The stepsizes of a run, and the law by which they follow each other. */
+#ifndef ALPHACALC_SCHEDULE_SCHEDULE_H
+#define ALPHACALC_SCHEDULE_SCHEDULE_H
+
+#include "schedule/chain.h"
+
+typedef enum {
+    LAW_CYCLE,   /* the states in turn, each for `weights` steps; a constant has one state */
+    LAW_IID,     /* a state drawn in proportion to `weights` */
+    LAW_UNIFORM, /* a stepsize drawn between `lowest` and `highest`; no states */
+    LAW_CHAIN    /* a Markov chain; `weights` are its long-run shares */
+} step_law;
+
+typedef struct {
+    step_law law;
+    size_t states;
+    const double *steps;   /* eta of each state, before `scale` */
+    const double *weights; /* NULL if all are 1; an i.i.d. weight can be 0 */
+    double total_weight;
+    double scale;                 /* multiplies `steps` */
+    double lowest, highest, mean; /* after `scale`, over states of positive weight */
+    double centre;                /* of the grid that the stepsizes were computed from, or 0 */
+    chain moves;                  /* LAW_CHAIN only */
+    double p;                     /* of the two-state chain or the ring; else 0 */
+    double *storage;              /* whatever of `steps` and `weights` is owned */
+} schedule;
+
+static inline double schedule_step(const schedule *plan, size_t state)
+{
+    return plan->scale * plan->steps[state];
+}
+
+static inline double schedule_weight(const schedule *plan, size_t state)
+{
+    return plan->weights ? plan->weights[state] : 1.0;
+}
+
+/* The paper's factor between its own rho and rho per step. */
+static inline double schedule_period(const schedule *plan)
+{
+    if (plan->law == LAW_CHAIN) {
+        return (double)plan->states;
+    }
+    return plan->law == LAW_CYCLE ? plan->total_weight : 1.0;
+}
+
+void schedule_free(schedule *plan);
+
+#endif

@@ -1,0 +1,28 @@
+/* All that the root finder knows of a problem: log lambda(s), with its error. */
+#ifndef ALPHACALC_SOLVE_RATE_H
+#define ALPHACALC_SOLVE_RATE_H
+
+#include "core/growth.h"
+#include "problem/setting.h"
+
+typedef struct rate rate;
+struct rate {
+    /* log lambda(s), or rho at s = 0. A failure leaves its message in the problem. */
+    alphacalc_status (*evaluate)(rate *self, double s, growth *result);
+    /* Aims to make later errors `factor` > 1 times smaller. False if no more effort is allowed. */
+    bool (*refine)(rate *self, double factor);
+    /* Where to start the search for alpha; infinite if there is provably no power tail. */
+    double (*guess)(rate *self);
+    void (*destroy)(rate *self);
+    bool sampled; /* errors are half a 99% interval */
+};
+
+/* The rate that the setting's data and method call for. `run` must outlive it. */
+alphacalc_status rate_open(const setting *run, rate **result);
+
+/* rho and the root of log lambda, refined until they meet `run->tol`. With a fixed number of
+ * samples, whatever error results is accepted. Statuses are those of alphacalc_solve. */
+alphacalc_status find_alpha(const setting *run, rate *source, alphacalc_estimate *alpha,
+                            alphacalc_estimate *rho);
+
+#endif

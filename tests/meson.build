@@ -1,0 +1,28 @@
+support = declare_dependency(
+  link_with: [
+    static_library(
+      'support',
+      'support/check.c',
+      'support/reference.c',
+      c_args: '-DREFERENCE_FOLDER="@0@"'.format(meson.current_source_dir() / 'reference'),
+      include_directories: [public_headers, private_headers],
+      dependencies: [cmocka, gsl],
+    ),
+    internals,
+  ],
+  include_directories: [include_directories('.'), public_headers, private_headers],
+  dependencies: [cmocka] + library_dependencies,
+)
+
+# Each folder lists its cmocka programs in `unit_tests`, and what else they need in `extras`.
+foreach folder : ['problem', 'step', 'schedule', 'solve', 'claims', 'precise', 'bounds', 'population', 'read', 'cli']
+  unit_tests = []
+  extras = []
+  subdir(folder)
+  foreach name : unit_tests
+    program = executable('test_@0@_@1@'.format(folder, name), folder / name + '.c', dependencies: [support, extras])
+    test(folder / name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 900)
+  endforeach
+endforeach
+
+subdir('bench')
