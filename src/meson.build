@@ -17,4 +17,24 @@ internals = static_library(
   gnu_symbol_visibility: 'hidden',
 )
 
+alphacalc_library = shared_library(
+  'alphacalc',
+  link_whole: internals,
+  dependencies: library_dependencies,
+  version: meson.project_version(),
+  soversion: '1',
+  install: true,
+)
+
+install_headers('../include/alphacalc/alphacalc.h', subdir: 'alphacalc')
+
+import('pkgconfig').generate(
+  name: 'alphacalc',
+  description: 'The tail index of SGD on least squares',
+  libraries: ['-L${libdir}', '-lalphacalc'],
+)
+
+# The command's `install_rpath`, by which it finds the library outside the system's own folders.
+library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+
 subdir('cli')
