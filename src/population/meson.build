@@ -1,1 +1,9 @@
-library_sources += files()
+library_sources += files(
+  'features.c',
+  'gaussian_move.c',
+  'itinerary.c',
+  'population.c',
+  'population_rate.c',
+  'table_move.c',
+  'variance.c',
+)

@@ -1,0 +1,48 @@
+/* One step of SGD on one direction. The batch is drawn from a law that favours those which carry
+ * the moment of order s, and the likelihood ratio makes up for it. */
+#ifndef ALPHACALC_POPULATION_MOVE_H
+#define ALPHACALC_POPULATION_MOVE_H
+
+#include "population/rows.h"
+
+#include <gsl/gsl_rng.h>
+
+typedef struct batch_law batch_law;
+
+/* Lengths are measured by the guide: |x|^2 = sum of q x^2. */
+typedef struct {
+    const features *rows;
+    double b, s;
+    double *guide;
+    double *deviation;           /* the square root of each eigenvalue l */
+    double noise, noise_squares; /* the sums of q l and of (q l)^2 */
+    batch_law *batches;          /* for a table */
+} mover;
+
+/* The ways in which a batch is drawn from a table. */
+typedef enum { PLAIN, LONG_ROW, UNDERSHOOT, OVERSHOOT, WAYS } batch_way;
+
+typedef struct {
+    double stretch;      /* |M x|^2 */
+    double log_ratio;    /* of the batch's true probability to that of drawing it */
+    double credit[WAYS]; /* for a table: the chance that each way drew this batch */
+} move;
+
+/* Both write M x to `moved`, for |x| = 1. `normals` holds a standard normal for each axis. */
+move gaussian_move(const mover *self, gsl_rng *generator, const double *normals, double eta,
+                   const double *x, double *moved);
+move table_move(const mover *self, gsl_rng *generator, size_t node, double eta, const double *x,
+                double *moved);
+
+/* Laws of a batch for the rising stepsizes `nodes`. NULL if memory runs out. */
+batch_law *batch_law_new(const features *rows, double b, double s, const double *nodes,
+                         size_t count);
+void batch_law_free(batch_law *law);
+
+/* The unit vector along which a run of unlucky batches grows fastest. */
+const double *batch_law_axis(const batch_law *law);
+
+/* Uses the ways in proportion to `credit` at this node, but gives up none. */
+void batch_law_adapt(batch_law *law, size_t node, const double credit[WAYS]);
+
+#endif

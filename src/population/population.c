@@ -1,0 +1,308 @@
+#include "population/population.h"
+
+#include "core/numeric.h"
+#include "core/random.h"
+#include "population/variance.h"
+#include "population/vector.h"
+
+#include <gsl/gsl_randist.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PILOT_MEMBERS = 96, PILOT_ROUNDS = 3, PILOT_GENERATIONS = 5 };
+
+typedef struct {
+    const double *direction;
+    position place;
+    double lineage; /* the log growth of its ancestors, above the mean, fading with age */
+} member;
+
+typedef struct {
+    const habitat *home;
+    size_t size;
+    random_stream stream;
+    member *members, *offspring;
+    double *weights; /* of the offspring */
+    double *room[2]; /* for the directions of the offspring, and of the members */
+    double *normals; /* member i reads from i * stride on */
+    size_t stride;
+    double *numbers;
+} population;
+
+typedef struct {
+    double log_mean, log_growth, crowding;
+} generation;
+
+static void population_free(population *group)
+{
+    free(group->members);
+    free(group->offspring);
+    free(group->numbers);
+}
+
+/* Every member has some of every axis: the table may have subspaces that never mix. */
+static void first_direction(population *group, size_t index, double *x)
+{
+    const mover *step = &group->home->step;
+    size_t d = step->rows->dimension;
+    bool slow = group->home->start == START_SLOW;
+    double blur = slow ? 0.1 * step->deviation[d - 1] : index % 2 ? 1 : 0.1 / (1 + step->s);
+    for (size_t i = 0; i < d; i++) {
+        x[i] = blur * step->deviation[i] * gsl_ran_gaussian_ziggurat(&group->stream.generator, 1);
+    }
+    if (slow) {
+        rescale(x, 1 / sqrt((double)d), d);
+        x[d - 1] += 1;
+    } else if (step->batches) {
+        add_multiple(x, 1, batch_law_axis(step->batches), d);
+    } else {
+        x[0] += 1;
+    }
+    double length = 0;
+    for (size_t i = 0; i < d; i++) {
+        length += step->guide[i] * square(x[i]);
+    }
+    rescale(x, 1 / sqrt(length), d);
+}
+
+/* Members need the right law each, not independence: errors come from whole populations. So
+ * neighbours share most of their normals, on different axes, which saves drawing them. */
+static bool population_init(population *group, const habitat *home, size_t size, uint64_t seed,
+                            uint64_t index)
+{
+    size_t d = home->step.rows->dimension;
+    *group = (population){.home = home, .size = size, .stride = d < 6 ? d : 6 + d / 16};
+    group->members = calloc(size, sizeof *group->members);
+    group->offspring = calloc(size, sizeof *group->offspring);
+    group->numbers = calloc(size * (1 + 2 * d + group->stride) + d, sizeof *group->numbers);
+    if (!group->members || !group->offspring || !group->numbers) {
+        population_free(group);
+        return false;
+    }
+    group->weights = group->numbers;
+    group->room[0] = group->weights + size;
+    group->room[1] = group->room[0] + size * d;
+    group->normals = group->room[1] + size * d;
+    gsl_rng *generator = random_start(&group->stream, seed, index);
+    for (size_t i = 0; i < size; i++) {
+        first_direction(group, i, group->room[1] + i * d);
+        group->members[i] =
+            (member){group->room[1] + i * d, itinerary_start(&home->route, generator), 0};
+    }
+    return true;
+}
+
+static void draw_normals(population *group)
+{
+    const features *rows = group->home->step.rows;
+    size_t count = rows->count > 0 ? 0 : (group->size - 1) * group->stride + rows->dimension;
+    for (size_t i = 0; i < count; i++) {
+        group->normals[i] = gsl_ran_gaussian_ziggurat(&group->stream.generator, 1);
+    }
+}
+
+/* Moves member i, and sets its offspring's direction and log weight. Returns the log growth. */
+static double beget(population *group, size_t i, leg next, move *made)
+{
+    const mover *step = &group->home->step;
+    gsl_rng *generator = &group->stream.generator;
+    size_t d = step->rows->dimension;
+    const double *x = group->members[i].direction;
+    double *moved = group->room[0] + i * d;
+    *made = step->rows->count > 0
+                ? table_move(step, generator, next.node, next.eta, x, moved)
+                : gaussian_move(step, generator, group->normals + i * group->stride, next.eta, x,
+                                moved);
+    /* A step that lands on the optimum does so only to within the rounding of the stepsize. */
+    if (made->stretch < square(ROUNDOFF)) {
+        made->stretch = square(ROUNDOFF);
+        memcpy(moved, x, d * sizeof *x);
+    } else {
+        rescale(moved, 1 / sqrt(made->stretch), d);
+    }
+    double log_growth = log(made->stretch) / 2;
+    group->offspring[i].direction = moved;
+    group->weights[i] = step->s * log_growth + made->log_ratio + next.log_ratio;
+    return log_growth;
+}
+
+/* Turns log weights into shares, and returns the log of the mean weight. */
+static double weigh(population *group)
+{
+    double top = -INFINITY;
+    for (size_t i = 0; i < group->size; i++) {
+        top = larger(top, group->weights[i]);
+    }
+    double total = 0;
+    for (size_t i = 0; i < group->size; i++) {
+        total += group->weights[i] = exp(group->weights[i] - top);
+    }
+    rescale(group->weights, 1 / total, group->size);
+    return top + log(total / (double)group->size);
+}
+
+/* Systematic resampling, which leaves level weights alone. */
+static void resample(population *group)
+{
+    double offset = gsl_rng_uniform_pos(&group->stream.generator);
+    double reached = group->weights[0];
+    for (size_t i = 0, k = 0; i < group->size; i++) {
+        while (reached * (double)group->size < (double)i + offset && k + 1 < group->size) {
+            reached += group->weights[++k];
+        }
+        group->members[i] = group->offspring[k];
+    }
+    double *used = group->room[0];
+    group->room[0] = group->room[1];
+    group->room[1] = used;
+}
+
+/* The derivative of the log mean weight by s is the weighted mean of the log growth along whole
+ * lineages. `memory` < 1 fades the distant past, which adds noise and little else. */
+static generation advance(population *group, double memory)
+{
+    double inherited = 0;
+    draw_normals(group);
+    for (size_t i = 0; i < group->size; i++) {
+        member *child = &group->offspring[i];
+        *child = group->members[i];
+        leg next = itinerary_next(&group->home->route, &group->stream.generator, &child->place);
+        move made;
+        inherited += child->lineage *= memory;
+        child->lineage += beget(group, i, next, &made);
+    }
+    generation result = {.log_mean = weigh(group)};
+    double mean = 0;
+    for (size_t i = 0; i < group->size; i++) {
+        mean += group->weights[i] * group->offspring[i].lineage;
+    }
+    for (size_t i = 0; i < group->size; i++) {
+        group->offspring[i].lineage -= mean;
+    }
+    result.log_growth = mean - inherited / (double)group->size;
+    result.crowding = log((double)group->size * dot(group->weights, group->weights, group->size));
+    resample(group);
+    return result;
+}
+
+bool population_follow(const habitat *home, const lifespan *span, uint64_t seed, uint64_t index,
+                       census *result)
+{
+    population group;
+    if (!population_init(&group, home, span->members, seed, index)) {
+        return false;
+    }
+    double memory = 1 - 2 / (double)span->warm_up;
+    for (size_t k = 0; k < span->warm_up; k++) {
+        advance(&group, memory);
+    }
+    double measured = (double)(span->parts[0] + span->parts[1]);
+    double sums[2] = {0, 0};
+    *result = (census){0};
+    for (size_t part = 0; part < 2; part++) {
+        for (size_t k = 0; k < span->parts[part]; k++) {
+            generation next = advance(&group, memory);
+            sums[part] += home->step.s > 0 ? next.log_mean : next.log_growth;
+            result->slope += next.log_growth / measured;
+            result->crowding += next.crowding / measured;
+        }
+    }
+    result->value = (sums[0] + sums[1]) / measured;
+    if (span->parts[1] > 0) {
+        result->drift = sums[1] / (double)span->parts[1] - sums[0] / (double)span->parts[0];
+    }
+    population_free(&group);
+    return true;
+}
+
+/* ---- The habitat ---- */
+
+/* The ideal guide is the eigenfunction of the moment. Axis i receives in proportion to l^(s/2) and
+ * loses in proportion to its decay, so at lambda = 1 that is about (sum of q x^2)^(s/2) with
+ * q = l / decay^(2/s). At s = 2 it is exactly so, for Gaussian rows and independent stepsizes. */
+static void choose_guide(mover *step, step_moments eta, double power)
+{
+    const features *rows = step->rows;
+    double top = 0;
+    for (size_t i = 0; i < rows->dimension; i++) {
+        double l = rows->spectrum[i];
+        double own_noise = eta.square * l * l / step->b;
+        double least = smaller(own_noise * larger(step->s, 1), eta.mean * l / 2);
+        double decay = larger(mean_decay(eta, l, l) - own_noise, least);
+        top = larger(top, step->guide[i] = l / pow(decay / eta.mean, power));
+        step->deviation[i] = sqrt(l);
+    }
+    for (size_t i = 0; i < rows->dimension; i++) {
+        step->guide[i] /= top;
+        step->noise += step->guide[i] * rows->spectrum[i];
+        step->noise_squares += square(step->guide[i] * rows->spectrum[i]);
+    }
+}
+
+/* Tries one step of the node's size on every member. Returns the log of the mean weight. */
+static double try_node(habitat *home, population *pilot, size_t node)
+{
+    move made[PILOT_MEMBERS];
+    draw_normals(pilot);
+    for (size_t i = 0; i < PILOT_MEMBERS; i++) {
+        beget(pilot, i, (leg){home->route.node[node], 0, node}, &made[i]);
+    }
+    double log_h = weigh(pilot);
+    if (home->step.batches) {
+        double credit[WAYS] = {0};
+        for (size_t i = 0; i < PILOT_MEMBERS; i++) {
+            add_multiple(credit, pilot->weights[i], made[i].credit, WAYS);
+        }
+        batch_law_adapt(home->step.batches, node, credit);
+    }
+    return log_h;
+}
+
+static bool run_pilot(habitat *home, uint64_t seed)
+{
+    population pilot;
+    if (!population_init(&pilot, home, PILOT_MEMBERS, seed, UINT64_MAX)) {
+        return false;
+    }
+    double log_h[MOST_NODES] = {0};
+    bool fits = true;
+    for (int round = 0; round <= PILOT_ROUNDS && fits; round++) {
+        for (int k = 0; round > 0 && k < PILOT_GENERATIONS; k++) {
+            advance(&pilot, 0);
+        }
+        for (size_t node = 0; node < home->route.nodes; node++) {
+            log_h[node] += (try_node(home, &pilot, node) - log_h[node]) / larger(round, 1);
+        }
+        fits = itinerary_favour(&home->route, log_h);
+    }
+    population_free(&pilot);
+    return fits;
+}
+
+bool habitat_init(habitat *home, const setting *run, double s, start_kind start, uint64_t seed)
+{
+    const features *rows = run->features;
+    *home = (habitat){.step = {.rows = rows, .b = run->b, .s = s}, .start = start};
+    mover *step = &home->step;
+    step->guide = malloc(2 * rows->dimension * sizeof *step->guide);
+    if (!step->guide || !itinerary_init(&home->route, &run->plan, rows->unit)) {
+        return false;
+    }
+    step->deviation = step->guide + rows->dimension;
+    choose_guide(step, schedule_moments(&run->plan, rows->unit),
+                 start == START_FAST && s > 2 ? 2 / s : 1);
+    if (s > 0 && rows->count > 0) {
+        step->batches = batch_law_new(rows, run->b, s, home->route.node, home->route.nodes);
+        if (!step->batches) {
+            return false;
+        }
+    }
+    return s == 0 || (!step->batches && home->route.states == 0) || run_pilot(home, seed);
+}
+
+void habitat_free(habitat *home)
+{
+    free(home->step.guide);
+    batch_law_free(home->step.batches);
+    itinerary_free(&home->route);
+}

@@ -1,0 +1,43 @@
+/* A population of directions, each moved by SGD, weighted by its growth to the power s, and
+ * resampled. The mean weight of a generation estimates lambda(s). */
+#ifndef ALPHACALC_POPULATION_POPULATION_H
+#define ALPHACALC_POPULATION_POPULATION_H
+
+#include "population/itinerary.h"
+#include "population/move.h"
+
+/* A moment is carried either by directions that large steps throw about, or by the one that
+ * shrinks most slowly. A finite population seldom finds its way from one kind to the other. */
+typedef enum { START_FAST, START_SLOW } start_kind;
+
+/* All that the populations of one evaluation share. */
+typedef struct {
+    mover step;
+    itinerary route;
+    start_kind start;
+} habitat;
+
+/* The generations that are measured come in two parts, to show a drift. The second can be empty. */
+typedef struct {
+    size_t members;
+    size_t warm_up, parts[2];
+} lifespan;
+
+/* Means over the measured generations. */
+typedef struct {
+    double value;    /* of the log mean weight; at s = 0, of the log growth */
+    double drift;    /* the second part's value less the first's */
+    double slope;    /* d value / ds */
+    double crowding; /* of log(members / effective members) */
+} census;
+
+/* Chooses the guide, and tunes the laws of batches and stepsizes on a small pilot population.
+ * False if memory runs out; the habitat is then still safe to free. */
+bool habitat_init(habitat *home, const setting *run, double s, start_kind start, uint64_t seed);
+void habitat_free(habitat *home);
+
+/* Follows the population that stream `index` of `seed` gives. False if memory runs out. */
+bool population_follow(const habitat *home, const lifespan *span, uint64_t seed, uint64_t index,
+                       census *result);
+
+#endif

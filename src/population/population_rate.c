@@ -1,0 +1,298 @@
+/* log lambda(s) from independent populations, with an error that includes their bias. */
+#include "population/features.h"
+
+#include "core/numeric.h"
+#include "core/random.h"
+#include "population/population.h"
+#include "population/variance.h"
+#include "problem/problem.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+#include <omp.h>
+#include <stdlib.h>
+
+/* Effort is counted in moves: one step of one member. Work is roughly in nanoseconds. */
+#define FIRST_WORK 3e7
+#define MOST_WORK 6e10
+#define FEWEST_MOVES 12288.
+#define FIRST_MOVES 98304.
+
+/* Multiplications allowed for lambda(2) when it is asked for, and when it only serves as a check.
+ */
+#define VARIANCE_BUDGET 2e11
+#define CHECK_BUDGET 3e8
+
+enum { MOST_POPULATIONS = 32, FEWEST_MEMBERS = 32 };
+
+typedef struct {
+    rate base;
+    const setting *run;
+    double move_cost, first_moves, moves;
+    double relaxation; /* steps in which the slowest axis forgets its start */
+    uint64_t level;
+    double variance_budget; /* the most that has been tried */
+    alphacalc_estimate variance;
+} population_rate;
+
+typedef struct {
+    size_t populations;
+    lifespan span;
+} design;
+
+static double move_cost(const setting *run)
+{
+    double d = (double)run->features->dimension;
+    double count = (double)run->features->count;
+    return count == 0 ? 300 + 3 * d : 100 + smaller(run->b, 4 * count) * (20 + d / 2);
+}
+
+static double period(const schedule *plan)
+{
+    return plan->law == LAW_CYCLE && plan->lowest < plan->highest ? plan->total_weight : 1;
+}
+
+/* More effort buys both longer lives and more members, so that both biases fall faster than the
+ * noise. At s = 0 there is no resampling, and so no use for many members. */
+static design plan_effort(const population_rate *self, double s, double moves)
+{
+    const schedule *plan = &self->run->plan;
+    double cycle = period(plan);
+    double populations = moves < FIRST_MOVES / 2 ? 8 : moves < 8 * FIRST_MOVES ? 16 : 32;
+    double share = moves / populations;
+    double wanted = larger(2 * self->relaxation, plan->law == LAW_CHAIN ? (double)plan->states : 0);
+    double warm_up =
+        clamp(wanted, 16 * pow(larger(share / 6144, 1), 0.2), larger(16, sqrt(share / 6)));
+    double fewest = s > 0 ? FEWEST_MEMBERS : 2;
+    double most = s > 0 ? clamp(2e6 / (double)self->run->features->dimension, 0, 8192) : 4;
+    double members = floor(clamp(share / larger(3 * warm_up, cycle), fewest, most));
+    double third = larger(share / members / 3, 16);
+    double cycles = ceil(2 * third / cycle);
+    double later = floor(cycles / 2);
+    lifespan span = {
+        (size_t)members,
+        (size_t)(cycle < 4 * third ? ceil(third / cycle) * cycle : larger(third, cycle / 8)),
+        {(size_t)((cycles - later) * cycle), (size_t)(later * cycle)}};
+    double life = (double)(span.warm_up + span.parts[0] + span.parts[1]);
+    return (design){(size_t)clamp(moves / (members * life) + 1, 8, populations), span};
+}
+
+static double design_moves(const design *effort)
+{
+    const lifespan *span = &effort->span;
+    return (double)(effort->populations * span->members) *
+           (double)(span->warm_up + span->parts[0] + span->parts[1]);
+}
+
+/* The mean of one member of `census`, and its standard error. */
+static alphacalc_estimate average(const double *first, size_t count)
+{
+    size_t stride = sizeof(census) / sizeof(double);
+    return (alphacalc_estimate){gsl_stats_mean(first, stride, count),
+                                gsl_stats_sd(first, stride, count) / sqrt((double)count)};
+}
+
+/* The product of a population's mean weights has no bias, so its log is low by half its variance.
+ * That is added to the value, and to the error too. So is a drift that noise does not explain, and
+ * a penalty once a few members hold all the weight, when the variance no longer tells the bias. */
+static growth summarize(const census *counts, const design *effort, double s)
+{
+    size_t count = effort->populations;
+    double quantile = gsl_cdf_tdist_Pinv(0.995, (double)count - 1);
+    double measured = (double)(effort->span.parts[0] + effort->span.parts[1]);
+    alphacalc_estimate value = average(&counts->value, count);
+    alphacalc_estimate drift = average(&counts->drift, count);
+    alphacalc_estimate slope = average(&counts->slope, count);
+    double crowding = average(&counts->crowding, count).value;
+    double bias = s > 0 ? measured * (double)count * square(value.error) / 2 : 0;
+    double unsettled = 2 * larger(fabs(drift.value) - 2 * drift.error, 0);
+    double collapse = larger(crowding - log((double)effort->span.members / 8), 0);
+    return (growth){.value = value.value + smaller(bias, 1),
+                    .error = quantile * value.error + smaller(bias, 1) + unsettled + collapse,
+                    .rounding = 8 * DBL_EPSILON * larger(s, 1) * (1 + fabs(slope.value)),
+                    .slope = s > 0 ? slope.value : 0,
+                    .slope_error = s > 0 ? quantile * slope.error : 0};
+}
+
+static alphacalc_status survey(const population_rate *self, double s, start_kind start,
+                               const design *effort, growth *result)
+{
+    const setting *run = self->run;
+    uint64_t seed = random_derive(run->seed, 2 * self->level + start);
+    census counts[MOST_POPULATIONS];
+    habitat home;
+    bool fits = habitat_init(&home, run, s, start, seed);
+    size_t count = fits ? effort->populations : 0;
+#pragma omp parallel for num_threads(run->threads) schedule(dynamic) reduction(&& : fits)
+    for (size_t k = 0; k < count; k++) {
+        fits = fits && population_follow(&home, &effort->span, seed, k, &counts[k]);
+        if (omp_get_thread_num() == 0) {
+            problem_progress(run->problem, (double)(k + 1) / (double)count);
+        }
+    }
+    habitat_free(&home);
+    if (!fits) {
+        return problem_no_memory(run->problem);
+    }
+    *result = summarize(counts, effort, s);
+    if (!isfinite(result->value + result->error)) {
+        return problem_say(run->problem, ALPHACALC_INACCURATE,
+                           "a step overflows at s = %g: is --eta on the scale of the data?", s);
+    }
+    return ALPHACALC_OK;
+}
+
+/* Whether log lambda(2) is known, after an attempt within `budget`. */
+static bool know_variance(population_rate *self, double budget)
+{
+    if (isnan(self->variance.value) && budget > self->variance_budget) {
+        self->variance_budget = budget;
+        if (variance_growth(self->run, budget, &self->variance) != ALPHACALC_OK) {
+            self->variance.value = NAN;
+        }
+    }
+    return !isnan(self->variance.value);
+}
+
+/* log lambda(s) / s rises with s, from rho, so the exact value at 2 bounds all others. */
+static void check_convexity(alphacalc_estimate variance, double s, growth *result)
+{
+    if (s == 0) {
+        double high = smaller(result->value + result->error, (variance.value + variance.error) / 2);
+        double low = smaller(result->value, high) - result->error;
+        result->value = (low + high) / 2;
+        result->error = (high - low) / 2;
+        return;
+    }
+    double excess = (result->value - s / 2 * variance.value) * (s < 2 ? 1 : -1);
+    if (excess - s / 2 * variance.error > result->error) {
+        result->error += 2 * excess;
+    }
+}
+
+static alphacalc_status refuse_effort(const setting *run)
+{
+    const char *help = period(&run->plan) > 1000
+                           ? "shorten the cycle by keeping every tenth stepsize or so"
+                           : "lower --b, or give the covariance's eigenvalues as --spectrum";
+    return problem_say(run->problem, ALPHACALC_INACCURATE,
+                       "even the smallest populations would take too long: %s, or set --samples "
+                       "to wait for them",
+                       help);
+}
+
+static alphacalc_status evaluate(rate *base, double s, growth *result)
+{
+    population_rate *self = (population_rate *)base;
+    if (s == 2 && know_variance(self, VARIANCE_BUDGET)) {
+        *result = (growth){self->variance.value, 0, self->variance.error, 0, INFINITY};
+        return ALPHACALC_OK;
+    }
+    design effort = plan_effort(self, s, self->moves);
+    if (self->run->samples == 0 && design_moves(&effort) * self->move_cost > 2 * MOST_WORK) {
+        return refuse_effort(self->run);
+    }
+    alphacalc_status status = survey(self, s, s > 0 ? START_FAST : START_SLOW, &effort, result);
+    /* A population that misses what carries the moment is too low, so the higher one is right.
+     * The slow direction shrinks, and has no say while the fast ones may be growing. */
+    if (status == ALPHACALC_OK && s > 0 && result->value + result->error < 0) {
+        growth slow = *result;
+        status = survey(self, s, START_SLOW, &effort, &slow);
+        if (slow.value - slow.error > result->value + result->error / 2 ||
+            (slow.value > result->value && slow.error < result->error)) {
+            *result = slow;
+        }
+    }
+    if (status == ALPHACALC_OK && know_variance(self, CHECK_BUDGET)) {
+        check_convexity(self->variance, s, result);
+    }
+    return status;
+}
+
+static bool refine(rate *base, double factor)
+{
+    population_rate *self = (population_rate *)base;
+    design effort = plan_effort(self, 1, self->moves);
+    double spent = larger(self->moves, design_moves(&effort));
+    double most = MOST_WORK / self->move_cost;
+    if (self->run->samples > 0 || 1.5 * spent > most) {
+        return false;
+    }
+    self->moves = smaller(spent * larger(square(factor), 2), most);
+    self->level++;
+    return true;
+}
+
+/* Whether no run of batches can stretch any vector. The eigenvalues of a batch's mean a a^T lie
+ * between 0, or the shortest |a|^2 on a line, and the longest. */
+static bool provably_light(const setting *run)
+{
+    const features *rows = run->features;
+    const schedule *plan = &run->plan;
+    if (rows->count == 0) {
+        return false;
+    }
+    if (plan->highest * rows->unit * rows->longest <= 2 * (1 + 4 * DBL_EPSILON)) {
+        return true;
+    }
+    if (plan->law != LAW_CYCLE || rows->dimension > 1) {
+        return false;
+    }
+    double log_stretch = 0;
+    for (size_t j = 0; j < plan->states; j++) {
+        double eta = schedule_step(plan, j) * rows->unit;
+        log_stretch += schedule_weight(plan, j) *
+                       log(larger(fabs(1 - eta * rows->shortest), fabs(1 - eta * rows->longest)));
+    }
+    return log_stretch <= 0;
+}
+
+/* Brackets the root with the smallest populations, and returns the upper end: below the root,
+ * log lambda can be too flat for Newton's method. */
+static double guess(rate *base)
+{
+    population_rate *self = (population_rate *)base;
+    if (provably_light(self->run)) {
+        return INFINITY;
+    }
+    design effort = plan_effort(self, 1, larger(FEWEST_MOVES, self->first_moves / 4));
+    effort.populations = 4;
+    double low = 0;
+    double high = INFINITY;
+    double s = 2.5;
+    if (design_moves(&effort) * self->move_cost > MOST_WORK / 16) {
+        return s;
+    }
+    while (high > 1.1 * low && s > 0.05 && s < ALPHA_LIMIT) {
+        growth found = {0};
+        if (survey(self, s, START_FAST, &effort, &found) != ALPHACALC_OK) {
+            return s;
+        }
+        *(found.value > 0 ? &high : &low) = s;
+        s = low == 0 ? s / 3 : isinf(high) ? 3 * s : sqrt(low * high);
+    }
+    return smaller(high, ALPHA_LIMIT);
+}
+
+static void destroy(rate *base)
+{
+    free(base);
+}
+
+alphacalc_status population_rate_open(const setting *run, rate **result)
+{
+    population_rate *self = calloc(1, sizeof *self);
+    *result = (rate *)self;
+    if (!self) {
+        return problem_no_memory(run->problem);
+    }
+    const features *rows = run->features;
+    self->base = (rate){evaluate, refine, guess, destroy, true};
+    self->run = run;
+    self->move_cost = move_cost(run);
+    self->first_moves = clamp(4 * FIRST_WORK / self->move_cost, FEWEST_MOVES, FIRST_MOVES);
+    self->moves = run->samples > 0 ? larger(run->samples, FEWEST_MOVES) : self->first_moves;
+    self->relaxation = 1 / (run->plan.mean * rows->unit * rows->spectrum[rows->dimension - 1]);
+    self->variance.value = NAN;
+    return ALPHACALC_OK;
+}
