@@ -45,7 +45,7 @@ bool cases_has_column(const case_file *file, size_t name);
 
 /* The next row, valid until the next call. False at the end of the file, where the report is
  * empty unless the file could not be read to its end. */
-bool cases_next(case_file *file, case_row *row, read_report *report);
+bool cases_next(case_file *file, case_row *result, read_report *report);
 
 /* The share of the file that has been read, or NaN if its size is unknown. */
 double cases_progress(const case_file *file);

@@ -1,0 +1,109 @@
+#include "read/sample.h"
+
+#include "problem/problem.h"
+
+static const reading *steps_of(const char *text, const char *column)
+{
+    return read_into("steps", sample_of(text), column);
+}
+
+TEST(lists_and_logs_give_the_same_steps)
+{
+    static const char *const files[] = {
+        "0.1\n0.05\n0\n",
+        "0.1,0.05,0\n",
+        "0.1 0.05 0",
+        "0,1\n0,05\n0\n",
+        "LR\r\n0,1\r\n0,05\r\n0\r\n",
+        "learning rate\n0.1\n0.05\n0\n",
+        "Run 3, cosine\nlr\n0.1\n0.05\n0\n",
+        "My run\nlr\n0.1\n0.05\n0\n",
+        ",0\n0,0.1\n1,0.05\n2,0.0\n",
+        "\"x\"\n\"1\" 0.1\n\"2\" 0.05\n\"3\" 0\n",
+        "Wall time,Step,Value\n1.7e9,0,0.1\n1.7e9,1,0.05\n1.7e9,2,0\n",
+        "epoch,accuracy,learning_rate,val_loss\n0,0.5,0.1,NA\n1,0.6,0.05,2\n2,0.7,0,NA\n",
+        "lr-SGD,lr-SGD-momentum,step,loss\n0.1,0,0,\n,,0,2.5\n0.05,0,1,\n0.05,0,1,\n0,0,2,\n",
+        "Step,lr3 - loss,lr3 - lr,lr3 - lr__MIN\n0,9,0.1,0.1\n1,8,0.05,0.05\n2,7,0,0\n",
+        "epoch,eta,lr\n0,60,0.1\n0,50,0.05\n1,40,0\n",
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        const reading *result = steps_of(files[i], NULL);
+        assert_holds(result, "steps", "0.1 0.05 0");
+        assert_holds(result, "durations", "");
+    }
+}
+
+TEST(gaps_become_durations)
+{
+    const reading *result = steps_of("Step,Value\n10,0.3\n13,0.2\n14,NA\n20,0.1\n", NULL);
+    assert_holds(result, "steps", "0.3 0.2 0.1");
+    assert_holds(result, "durations", "3 7 7");
+    assert_says(&result->report, "read 3 stepsizes between 0.1 and 0.3 from column \"Value\"");
+    assert_says(&result->report, "dropped 1 missing value; each stands for the 3 to 7 steps");
+
+    result = steps_of("Step,trainer/global_step,lr\n0,49,0.2\n1,99,0.1\n", NULL);
+    assert_holds(result, "durations", "50 50");
+    assert_says(&steps_of("epoch,lr\n0,0.2\n1,0.1\n", NULL)->report, "each stands for 1 epoch");
+}
+
+TEST(doubt_lists_the_candidates)
+{
+    const char *runs =
+        "\"Step\",\"a - lr\",\"a - lr__MIN\",\"b - lr\"\n\"0\",\"0.1\",\"0.1\",\"\"\n"
+        "\"1\",\"0.2\",\"0.2\",\"0.3\"\n";
+    assert_refused(steps_of(runs, NULL), "--steps-column, from \"a - lr\", \"b - lr\"");
+    assert_holds(steps_of(runs, "B - LR"), "steps", "0.3");
+    assert_holds(steps_of(runs, "2"), "steps", "0.1 0.2");
+    assert_refused(steps_of(runs, "c"), "asks for \"c\", but the columns are \"Step\"");
+    assert_refused(steps_of("step,loss\n0,2.5\n1,2.25\n", NULL), "--steps-column");
+    assert_refused(steps_of("step,loss\n0,2.5\n", NULL), "--steps-column");
+    assert_refused(steps_of("0,5\n1,5\n", NULL), "--steps-column, from 1, 2");
+}
+
+TEST(bad_logs_name_the_line)
+{
+    assert_refused(steps_of("lr\n0.1\n-0.2\n", NULL), "line 3, column 1 (lr): the stepsize -0.2");
+    assert_refused(steps_of("step,lr\n0,0.1\n9,0.2\n5,0.1\n", NULL), "line 4, column 1 (step): 5");
+    assert_refused(steps_of("step,lr\n0,0.1\n0,0.2\n", NULL), "0 follows 0");
+    assert_refused(steps_of("step,lr\n0.5,0.1\n", NULL), "not a whole number");
+    assert_refused(steps_of("step,lr\n0,\n1,NA\n", NULL), "there are no stepsizes");
+}
+
+TEST(a_million_steps_are_the_limit)
+{
+    for (int form = 0; form < 4; form++) {
+        int extra = form % 2;
+        FILE *file = sample_begin();
+        for (int i = 0; i < 1000000 + extra; i++) {
+            fputs(form < 2 ? "0.25\n" : "0.25 ", file);
+        }
+        const reading *result = read_into("steps", sample_path(), NULL);
+        assert_says(&result->report, extra ? "limit of 1000000 stepsizes" : "read 1000000 steps");
+        assert_int_equal(result->ok, !extra);
+    }
+}
+
+TEST(exact_steps_keep_every_digit)
+{
+    alphacalc_problem *problem = alphacalc_new();
+    read_report report;
+    char digits[DECIMAL_SIZE];
+    const char *path = sample_of("step;lr\n0;0,2\n1;0,1000000000000000000000001\n");
+    assert_true(read_steps(problem, path, NULL, true, &report));
+    assert_string_equal(problem_decimal(problem, OPTION_STEPS, 1, digits),
+                        "0.1000000000000000000000001");
+    alphacalc_free(problem);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lists_and_logs_give_the_same_steps),
+        cmocka_unit_test(gaps_become_durations),
+        cmocka_unit_test(doubt_lists_the_candidates),
+        cmocka_unit_test(bad_logs_name_the_line),
+        cmocka_unit_test(a_million_steps_are_the_limit),
+        cmocka_unit_test(exact_steps_keep_every_digit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
