@@ -1,1 +1,1 @@
-library_sources += files('random.c')
+library_sources += files('decimal.c', 'random.c')

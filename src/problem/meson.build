@@ -1,1 +1,1 @@
-library_sources += files()
+library_sources += files('counterpart.c', 'options.c', 'problem.c', 'set.c', 'setting.c')

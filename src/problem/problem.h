@@ -2,6 +2,7 @@
 #ifndef ALPHACALC_PROBLEM_PROBLEM_H
 #define ALPHACALC_PROBLEM_PROBLEM_H
 
+#include "core/decimal.h"
 #include "problem/setting.h"
 
 #include <stdatomic.h>
@@ -32,7 +33,7 @@ struct alphacalc_problem {
     /* What follows is derived from the options, and is not copied. */
     bool resolved;
     setting setting;
-    claim_case *claims; /* indices already computed for alphacalc_check */
+    claim_case *claims; /* indices already computed for alphacalc_check; one allocation */
     alphacalc_input input;
     char seed_text[24];
     char message[512];
@@ -56,6 +57,9 @@ static inline alphacalc_status problem_no_memory(alphacalc_problem *problem)
 /* Only from the thread that called the library. */
 void problem_progress(const alphacalc_problem *problem, double fraction);
 
+/* With one owner and room for `text_size` bytes of decimals. NULL if memory runs out. */
+number_array *number_array_new(size_t rows, size_t columns, size_t text_size);
+
 /* Setters for values that are known to be acceptable. */
 void problem_put(alphacalc_problem *problem, option_id id, double number);
 void problem_unset(alphacalc_problem *problem, option_id id);
@@ -65,7 +69,6 @@ void problem_store(alphacalc_problem *problem, option_id id, option_value value)
 
 /* Entry `index` of a given option (0 for a number) as an exact decimal, such as "-1.5e-3": what
  * was typed, or else the shortest that rounds to the double, written to `buffer`. */
-enum { DECIMAL_SIZE = 32 };
 const char *problem_decimal(const alphacalc_problem *problem, option_id id, size_t index,
                             char buffer[DECIMAL_SIZE]);
 

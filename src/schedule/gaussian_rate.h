@@ -9,7 +9,7 @@
 alphacalc_status gaussian_rate_open(const setting *run, step_method *method, rate **result);
 
 /* After an evaluation at s > 0: the paper's h^(r)(s), for a chain. */
-alphacalc_status gaussian_rate_regeneration(rate *source, alphacalc_estimate *h);
+alphacalc_estimate gaussian_rate_regeneration(rate *source, double log_rate_error);
 
 /* After an evaluation at s = alpha: as alphacalc_tail_shares. */
 alphacalc_status gaussian_rate_tail_shares(rate *source, double *stepsizes, double *shares,

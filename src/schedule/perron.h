@@ -19,7 +19,8 @@ alphacalc_estimate perron_log_root(perron *solver, const double *log_h, double *
 /* After perron_log_root: the log of the right vector, up to a constant. Owned by the solver. */
 const double *perron_log_vector(perron *solver);
 
-/* After perron_log_root: E prod h over one return to a state drawn from `shares`. */
-double perron_regeneration(perron *solver, const double *shares);
+/* After perron_log_root: E prod h over one return to a state drawn from `shares`, with `shift`
+ * added to every log h. */
+double perron_regeneration(perron *solver, const double *shares, double shift);
 
 #endif

@@ -1,1 +1,1 @@
-library_sources += files()
+library_sources += files('cycle_growth.c', 'root.c', 'solve.c')

@@ -20,6 +20,9 @@ struct rate {
 /* The rate that the setting's data and method call for. `run` must outlive it. */
 alphacalc_status rate_open(const setting *run, rate **result);
 
+/* rho, refined until its sign is sure. Returns OK if it is negative, UNSTABLE or BORDERLINE. */
+alphacalc_status find_rho(const setting *run, rate *source, alphacalc_estimate *rho);
+
 /* rho and the root of log lambda, refined until they meet `run->tol`. With a fixed number of
  * samples, whatever error results is accepted. Statuses are those of alphacalc_solve. */
 alphacalc_status find_alpha(const setting *run, rate *source, alphacalc_estimate *alpha,

@@ -20,13 +20,15 @@ double chi_square_log_shape(double n, double offset, double log_ratio);
 
 /* The integrand along Y at one X, which always has a single top. */
 typedef struct {
-    double u;          /* tX */
-    double gap;        /* u - 1 */
-    double log_weight; /* log density of log X */
-    double y;          /* Y at the top */
-    double y_order;    /* the top is as sharp as that of a chi^2 with this many degrees */
-    double log_norm;   /* log Z / 2 at the top */
-    double log_mass;   /* log of the integral over log Y, by Laplace's method */
+    double u;           /* tX */
+    double gap;         /* u - 1 */
+    double log_weight;  /* log density of log X */
+    double y;           /* Y at the top */
+    double y_log_ratio; /* log(Y / k) there */
+    double y_share;     /* the share of Z that Y brings there */
+    double y_order;     /* the top is as sharp as that of a chi^2 with this many degrees */
+    double log_norm;    /* log Z / 2 at the top */
+    double log_mass;    /* log of the integral over log Y, by Laplace's method */
 } slice;
 
 /* `offset` is X / b - 1, `log_ratio` is log(X / b), and `gap` is tX - 1. */
@@ -40,8 +42,8 @@ typedef struct {
     double log_mass; /* log of its rough share of h */
 } hump;
 
-/* Writes the one or two humps by rising X, and returns their number. Two lie on either side of
- * the kink X = 1 / t. */
+/* Writes the one or two humps by rising X, and returns their number. At d = 1 they lie on either
+ * side of the kink X = 1 / t. */
 size_t find_humps(const integrand *f, hump humps[2]);
 
 #endif

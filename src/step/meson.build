@@ -1,1 +1,17 @@
-library_sources += files()
+library_sources += files('grid.c', 'humps.c', 'layout.c', 'quad.c', 'step.c')
+
+# The kernel is compiled once for each instruction set, and one is chosen at run time.
+kernels = {'plain': ['-DLANES=2']}
+if host_machine.cpu_family() == 'x86_64'
+  kernels += {'avx2': ['-DLANES=4', '-mavx2', '-mfma'], 'avx512': ['-DLANES=8', '-mavx512f', '-mfma']}
+endif
+kernel_source = files('kernel.c')
+foreach name, flags : kernels
+  library_parts += static_library(
+    'kernel_' + name,
+    kernel_source,
+    c_args: [strict_warnings, flags, '-DKERNEL_NAME=sum_grid_' + name, '-ffp-contract=fast'],
+    include_directories: private_headers,
+    gnu_symbol_visibility: 'hidden',
+  )
+endforeach

@@ -43,4 +43,16 @@ step_method *quad_method_new(const setting *run);
 step_method *cubature_method_new(const setting *run);
 step_method *mc_method_new(const setting *run);
 
+void step_point_init(step_point *point, const setting *run, double eta);
+
+/* Calls the method for points in rising order, except for steps of zero or next to it. */
+alphacalc_status evaluate_steps(step_method *method, step_point *points, size_t count, double s);
+
+/* Half a 99% interval for the pooled value. */
+double sampling_error(const double deviations[BATCHES]);
+
+/* log h at s = 2, 4, ... in closed form. Cancellation makes these fit only for a first guess. */
+enum { EVEN_MOMENTS = 4 };
+void rough_even_moments(double d, double b, double step, double log_h[EVEN_MOMENTS]);
+
 #endif

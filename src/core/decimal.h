@@ -1,0 +1,15 @@
+/* Decimal text to double and back, whatever the locale. */
+#ifndef ALPHACALC_CORE_DECIMAL_H
+#define ALPHACALC_CORE_DECIMAL_H
+
+#include <stdbool.h>
+
+enum { DECIMAL_SIZE = 32 };
+
+/* True if all of `text` is a decimal, such as "-1.5e-3", within the range of a double. */
+bool decimal_parse(const char *text, double *value);
+
+/* The shortest decimal that rounds to `value`. Returns `buffer`. */
+const char *decimal_format(double value, char buffer[DECIMAL_SIZE]);
+
+#endif

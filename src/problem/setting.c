@@ -1,0 +1,311 @@
+/* Checks the options against each other, and fills in the defaults. */
+#include "core/numeric.h"
+#include "population/features.h"
+#include "problem/problem.h"
+
+#include <inttypes.h>
+#include <omp.h>
+#include <stdio.h>
+
+enum { DEFAULT_SEED = 1 };
+
+#define BIT(kind) (1U << (kind))
+
+/* The options that only some schedules use. */
+static const struct {
+    option_id id;
+    unsigned schedules;
+} schedule_options[] = {
+    {OPTION_RANGE, ~BIT(SCHEDULE_CONSTANT)},
+    {OPTION_LEVELS, ~(BIT(SCHEDULE_CONSTANT) | BIT(SCHEDULE_UNIFORM))},
+    {OPTION_P, BIT(SCHEDULE_MARKOV)},
+    {OPTION_WEIGHTS, BIT(SCHEDULE_IID)},
+    {OPTION_DURATIONS, BIT(SCHEDULE_CYCLIC) | BIT(SCHEDULE_IID)},
+    {OPTION_TRANSITIONS, BIT(SCHEDULE_MARKOV)},
+};
+
+static const option_id conflicts[][2] = {
+    {OPTION_SPECTRUM, OPTION_DATA},     {OPTION_SPECTRUM, OPTION_D},
+    {OPTION_SPECTRUM, OPTION_SIGMA},    {OPTION_DATA, OPTION_D},
+    {OPTION_DATA, OPTION_SIGMA},        {OPTION_STEPS, OPTION_RANGE},
+    {OPTION_STEPS, OPTION_LEVELS},      {OPTION_TRANSITIONS, OPTION_P},
+    {OPTION_WEIGHTS, OPTION_DURATIONS},
+};
+
+/* The first of each pair needs the second. */
+static const option_id requirements[][2] = {
+    {OPTION_WEIGHTS, OPTION_STEPS},
+    {OPTION_DURATIONS, OPTION_STEPS},
+    {OPTION_STANDARDIZE, OPTION_DATA},
+};
+
+static double number_or(const alphacalc_problem *problem, option_id id, double fallback)
+{
+    return problem_has(problem, id) ? problem->options[id].number : fallback;
+}
+
+static schedule_kind kind_of(const alphacalc_problem *problem)
+{
+    const number_array *steps = problem->options[OPTION_STEPS].array;
+    schedule_kind implied = SCHEDULE_CONSTANT;
+    if (problem_has(problem, OPTION_TRANSITIONS)) {
+        implied = SCHEDULE_MARKOV;
+    } else if (problem_has(problem, OPTION_WEIGHTS)) {
+        implied = SCHEDULE_IID;
+    } else if (problem_has(problem, OPTION_DURATIONS) || (steps && steps->rows > 1)) {
+        implied = SCHEDULE_CYCLIC;
+    }
+    return (schedule_kind)number_or(problem, OPTION_SCHEDULE, implied);
+}
+
+static bool is_isotropic(const alphacalc_problem *problem)
+{
+    return !problem_has(problem, OPTION_SPECTRUM) && !problem_has(problem, OPTION_DATA);
+}
+
+void alphacalc_drop_unused(alphacalc_problem *problem)
+{
+    schedule_kind kind = kind_of(problem);
+    for (size_t i = 0; i < LENGTH(schedule_options); i++) {
+        if (!(schedule_options[i].schedules & BIT(kind))) {
+            problem_unset(problem, schedule_options[i].id);
+        }
+    }
+    if (!problem_has(problem, OPTION_DATA)) {
+        problem_unset(problem, OPTION_STANDARDIZE);
+    }
+}
+
+static alphacalc_status check_pairs(alphacalc_problem *problem, schedule_kind kind)
+{
+    for (size_t i = 0; i < LENGTH(schedule_options); i++) {
+        option_id id = schedule_options[i].id;
+        if (problem_has(problem, id) && !(schedule_options[i].schedules & BIT(kind))) {
+            return problem_say(problem, ALPHACALC_BAD_INPUT, "--%s has no use with --schedule %s",
+                               option_specs[id].name, option_specs[OPTION_SCHEDULE].words[kind]);
+        }
+    }
+    for (size_t i = 0; i < LENGTH(conflicts); i++) {
+        if (problem_has(problem, conflicts[i][0]) && problem_has(problem, conflicts[i][1])) {
+            return problem_say(problem, ALPHACALC_BAD_INPUT, "--%s conflicts with --%s: give one",
+                               option_specs[conflicts[i][0]].name,
+                               option_specs[conflicts[i][1]].name);
+        }
+    }
+    for (size_t i = 0; i < LENGTH(requirements); i++) {
+        if (problem_has(problem, requirements[i][0]) && !problem_has(problem, requirements[i][1])) {
+            return problem_say(problem, ALPHACALC_BAD_INPUT, "--%s needs --%s",
+                               option_specs[requirements[i][0]].name,
+                               option_specs[requirements[i][1]].name);
+        }
+    }
+    return ALPHACALC_OK;
+}
+
+/* What is missing or contradictory beyond single pairs of options, or NULL. */
+static const char *other_fault(const alphacalc_problem *problem, const setting *run)
+{
+    if (is_isotropic(problem) && !problem_has(problem, OPTION_D)) {
+        return "--d is required: the dimension, a whole number from 1 to 1e12";
+    }
+    if (!problem_has(problem, OPTION_B)) {
+        return "--b is required: the batch size, a whole number from 1 to 1e9";
+    }
+    if (run->kind == SCHEDULE_MARKOV && run->p == 0 && !problem_has(problem, OPTION_TRANSITIONS)) {
+        return "--schedule markov needs --p, a probability in (0, 1], or --transitions";
+    }
+    if (!is_isotropic(problem) && run->method != METHOD_MC) {
+        return "--method must be mc with --spectrum or --data";
+    }
+    if (run->method == METHOD_MC && run->samples > 0 && problem_has(problem, OPTION_TOL)) {
+        return "--samples conflicts with --tol: give one";
+    }
+    return NULL;
+}
+
+static setting read_options(alphacalc_problem *problem)
+{
+    static const double default_tol[] = {1e-10, 1e-7, 0.01};
+    method_kind method = is_isotropic(problem) ? METHOD_QUAD : METHOD_MC;
+    method = (method_kind)number_or(problem, OPTION_METHOD, method);
+    return (setting){
+        .problem = problem,
+        .kind = kind_of(problem),
+        .method = method,
+        .d = number_or(problem, OPTION_D, NAN),
+        .b = number_or(problem, OPTION_B, NAN),
+        .sigma = number_or(problem, OPTION_SIGMA, 1),
+        .eta = number_or(problem, OPTION_ETA, NAN),
+        .levels = (size_t)number_or(problem, OPTION_LEVELS, 2),
+        .p = number_or(problem, OPTION_P, 0),
+        .noise = number_or(problem, OPTION_NOISE, 1),
+        .start = number_or(problem, OPTION_START, 0),
+        .iterations = number_or(problem, OPTION_ITERATIONS, INFINITY),
+        .tol = number_or(problem, OPTION_TOL, default_tol[method]),
+        .samples = number_or(problem, OPTION_SAMPLES, 0),
+        .seed = problem_has(problem, OPTION_SEED) ? problem->seed : DEFAULT_SEED,
+        .threads =
+            omp_in_parallel() ? 1 : (int)number_or(problem, OPTION_THREADS, omp_get_max_threads()),
+    };
+}
+
+static alphacalc_status choose_grid(setting *run)
+{
+    alphacalc_problem *problem = run->problem;
+    if (!problem_has(problem, OPTION_ETA)) {
+        /* h(2) = 1 at eta = 2b / (sigma^2 (d + b + 1)). */
+        double numerator = 2 * run->b;
+        double denominator = square(run->sigma) * (run->d + run->b + 1);
+        if (run->features) {
+            denominator = 1;
+            alphacalc_status status =
+                features_variance_end(problem, run->features, run->b, &numerator);
+            if (status != ALPHACALC_OK) {
+                return status;
+            }
+        }
+        run->eta = DEFAULT_ETA_TENTHS * numerator / (10 * denominator);
+    }
+    if (run->kind != SCHEDULE_CONSTANT) {
+        run->range = number_or(problem, OPTION_RANGE, run->eta / DEFAULT_RANGE_DIVISOR);
+    }
+    if (run->range > run->eta) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT,
+                           "--range takes a number from 0 to the stepsize --eta, which is %.15g%s; "
+                           "%.15g would make a stepsize negative",
+                           run->eta, problem_has(problem, OPTION_ETA) ? "" : " by default",
+                           run->range);
+    }
+    return ALPHACALC_OK;
+}
+
+static alphacalc_status check_scale(const setting *run)
+{
+    double variance = run->features ? features_total_variance(run->features) : square(run->sigma);
+    double step = run->plan.highest * variance;
+    if (step >= 1e-200 && step <= 1e50) {
+        return ALPHACALC_OK;
+    }
+    return problem_say(run->problem, ALPHACALC_BAD_INPUT,
+                       "the largest stepsize (--eta, --steps) times the variance of the features "
+                       "must lie from 1e-200 to 1e50, but is %g",
+                       step);
+}
+
+static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
+{
+    *run = read_options(problem);
+    alphacalc_status status = check_pairs(problem, run->kind);
+    const char *fault = other_fault(problem, run);
+    if (status == ALPHACALC_OK && fault) {
+        status = problem_say(problem, ALPHACALC_BAD_INPUT, "%s", fault);
+    }
+    if (status == ALPHACALC_OK && !is_isotropic(problem) && !problem->features) {
+        status = features_prepare(problem, &problem->features);
+    }
+    run->features = problem->features;
+    if (status == ALPHACALC_OK && !problem_has(problem, OPTION_STEPS)) {
+        status = choose_grid(run);
+    }
+    if (status == ALPHACALC_OK) {
+        status = setting_build_schedule(run);
+    }
+    return status == ALPHACALC_OK ? check_scale(run) : status;
+}
+
+alphacalc_status setting_of(alphacalc_problem *problem, const setting **result)
+{
+    *result = &problem->setting;
+    if (problem->resolved) {
+        return ALPHACALC_OK;
+    }
+    alphacalc_status status = resolve(problem, &problem->setting);
+    problem->resolved = status == ALPHACALC_OK;
+    if (!problem->resolved) {
+        schedule_free(&problem->setting.plan);
+    }
+    return status;
+}
+
+alphacalc_status isotropic_setting_of(alphacalc_problem *problem, const char *purpose,
+                                      const setting **result)
+{
+    *result = &problem->setting;
+    if (!is_isotropic(problem)) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT,
+                           "%s needs isotropic data (--d), not --spectrum or --data", purpose);
+    }
+    return setting_of(problem, result);
+}
+
+alphacalc_status alphacalc_validate(alphacalc_problem *problem)
+{
+    const setting *run = NULL;
+    return setting_of(problem, &run);
+}
+
+/* The value that an option took without being given, or NaN if it plays no part. */
+static double default_of(const setting *run, option_id id)
+{
+    bool on_grid = !problem_has(run->problem, OPTION_STEPS) && run->kind != SCHEDULE_CONSTANT;
+    switch (id) {
+    case OPTION_SCHEDULE:
+        return run->kind;
+    case OPTION_SIGMA:
+        return run->features ? NAN : run->sigma;
+    case OPTION_ETA:
+        return run->eta;
+    case OPTION_RANGE:
+        return on_grid ? run->range : NAN;
+    case OPTION_LEVELS:
+        return on_grid && run->kind != SCHEDULE_UNIFORM ? (double)run->levels : NAN;
+    case OPTION_STANDARDIZE:
+        return problem_has(run->problem, OPTION_DATA) ? 0 : NAN;
+    case OPTION_NOISE:
+        return run->noise;
+    case OPTION_START:
+        return run->start;
+    case OPTION_METHOD:
+        return run->method;
+    case OPTION_TOL:
+        return run->method == METHOD_MC && run->samples > 0 ? NAN : run->tol;
+    case OPTION_SEED:
+        return DEFAULT_SEED;
+    case OPTION_THREADS:
+        return run->threads;
+    default:
+        return NAN;
+    }
+}
+
+const alphacalc_input *alphacalc_get(alphacalc_problem *problem, const char *name)
+{
+    option_id id = option_named(name);
+    if (id == OPTION_COUNT) {
+        return NULL;
+    }
+    option_value value = problem->options[id];
+    if (!value.given) {
+        value.number = problem->resolved ? default_of(&problem->setting, id) : NAN;
+        if (isnan(value.number)) {
+            return NULL;
+        }
+    }
+    const option_spec *spec = &option_specs[id];
+    alphacalc_input *input = &problem->input;
+    *input = (alphacalc_input){.name = spec->name, .number = NAN, .is_default = !value.given};
+    if (spec->form == FORM_NUMBER) {
+        input->number = value.number;
+    } else if (spec->form == FORM_WORD) {
+        input->text = spec->words[(int)value.number];
+    } else if (spec->form == FORM_SEED) {
+        snprintf(problem->seed_text, sizeof problem->seed_text, "%" PRIu64,
+                 value.given ? problem->seed : DEFAULT_SEED);
+        input->text = problem->seed_text;
+    } else if (value.array) {
+        input->values = value.array->values;
+        input->rows = value.array->rows;
+        input->columns = value.array->columns;
+    }
+    return input;
+}

@@ -1,0 +1,37 @@
+/* The nodes of one piece: rows in X and columns in Y, out to where they stop mattering. */
+#ifndef ALPHACALC_STEP_GRID_H
+#define ALPHACALC_STEP_GRID_H
+
+#include "step/kernel.h"
+#include "step/layout.h"
+
+/* What is known of a row before the columns are. */
+typedef struct {
+    slice cut;
+    double log_ratio, offset; /* log(X / b), and X / b - 1 */
+    double width, log_width;  /* of the row in log X */
+    double margin;            /* how far above neglect it is, as a log */
+    double lowest, highest;   /* it needs log(Y / k) down to `lowest`, and Y / k up to `highest` */
+} row_draft;
+
+/* Memory that is reused from one piece to the next. Starts as zero. */
+typedef struct {
+    row_draft *drafts;
+    grid_row *rows;
+    double *columns;
+    size_t draft_capacity, row_capacity, column_capacity;
+} grid_space;
+
+typedef struct {
+    node_grid nodes;
+    double x_frequency, y_frequency; /* 2 pi over each mesh */
+    double last_log_ratio;           /* log(X / b) of the last row */
+} piece_grid;
+
+/* Rows stay above `least_log_ratio`. False if memory runs out. The grid lives in `space`. */
+bool grid_build(const layout *plan, const piece *part, double least_log_ratio, grid_space *space,
+                piece_grid *grid);
+
+void grid_space_free(grid_space *space);
+
+#endif
