@@ -188,7 +188,7 @@ static double bound_row(const layout *plan, row_draft *row, bool anchored)
     double left = 2 * margin / f->k;
     double right = anchored ? left : 2 * margin / cut->y_order;
     double right_root = sqrt(2 * right);
-    double drop = smaller(1 + left, left / 2 + (anchored ? right_root : sqrt(2 * left)));
+    double drop = left > 2 ? 1 + left : left / 2 + (anchored ? right_root : sqrt(2 * left));
     if (!anchored && right_root < 1) {
         drop = smaller(drop, right_root / (1 - right_root));
     }
