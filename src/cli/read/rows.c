@@ -77,7 +77,6 @@ void rows_start(row_reader *reader, char separator)
     csv_free(&reader->parser);
     csv_init(&reader->parser, CSV_REPALL_NL | CSV_APPEND_NULL);
     csv_set_delim(&reader->parser, (unsigned char)separator);
-    csv_set_blk_size(&reader->parser, BLOCK_SIZE);
     reader->position = strncmp(reader->block, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     reader->line = 1;
     reader->rows_given = 0;
@@ -148,6 +147,7 @@ static void parse_line(row_reader *reader)
     size += end != '\0';
     reader->position += size;
     reader->row_bytes += size;
+    csv_set_blk_size(&reader->parser, reader->row_bytes + 1); /* a long cell's buffer doubles */
     if (reader->row_bytes > MOST_ROW_BYTES) {
         reader->fault = "the row is past the limit of 64 MB; is a closing quote missing?";
     } else if (csv_parse(&reader->parser, start, size, take_cell, end_row, reader) != size) {
