@@ -16,6 +16,11 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 strict_warnings = cc.get_supported_arguments(
   '-Wpedantic',
   '-Wconversion',
@@ -47,3 +52,12 @@ cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')
 endif
+if get_option('fuzz')
+  subdir('tests/fuzz')
+endif
+
+install_data(
+  'scripts/completion.bash',
+  rename: 'alphacalc',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)

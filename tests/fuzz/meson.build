@@ -1,0 +1,25 @@
+# `meson test` runs each target briefly. To go on until it is stopped:
+#   CC=clang meson setup build-fuzz -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false
+#   ninja -C build-fuzz && build-fuzz/tests/fuzz/fuzz_files -dict=tests/fuzz/words.dict
+fuzz_targets = {
+  'files': reader_sources,
+  'problem': [],
+}
+
+foreach name, sources : fuzz_targets
+  test(
+    'fuzz' / name,
+    executable(
+      'fuzz_' + name,
+      name + '.c',
+      sources,
+      link_args: '-fsanitize=fuzzer',
+      link_with: internals,
+      include_directories: [public_headers, private_headers],
+      dependencies: [libcsv] + library_dependencies,
+    ),
+    args: ['-seed=1', '-max_total_time=20', '-dict=' + meson.current_source_dir() / 'words.dict'],
+    suite: 'fuzz',
+    timeout: 300,
+  )
+endforeach
