@@ -15,3 +15,4 @@ foreach name, flags : kernels
     gnu_symbol_visibility: 'hidden',
   )
 endforeach
+library_sources += files('centred.c', 'residual.c', 'cover.c', 'cubature.c', 'sampler.c', 'mc.c', 'wishart.c', 'norm.c')
