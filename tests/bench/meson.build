@@ -1,1 +1,2 @@
 
+executable('bench_simulation', 'simulation.c', 'hill.c', dependencies: support)
