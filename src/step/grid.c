@@ -92,13 +92,17 @@ static row_draft draft_row(const layout *plan, const piece *part, double x, doub
     }
     row.cut = slice_at(f, u, gap, row.offset, row.log_ratio);
     row.log_width = log(row.width);
-    double log_mass = row.cut.log_mass - plan->log_mass;
+    double level = plan->depth + EXTRA_CUT + row.log_width;
+    row.plain_margin = -INFINITY;
     if (plan->anchored) {
-        /* Terms are judged against the typical s L, and far out they are larger than that. */
-        double size = smaller(fabs(row.cut.log_norm), 1 / f->s) / plan->typical_log_norm;
-        log_mass = larger(log_mass, row.cut.log_weight) + (size > 2 ? M_LN2 * ilogb(size) : 0);
+        /* Terms are judged against the typical L, and far out they are larger than that. */
+        level += M_LN2 * ilogb(1 + fabs(row.cut.log_norm) / plan->typical_log_norm);
+        row.plain_margin = level + row.cut.log_weight;
     }
-    row.margin = plan->depth + EXTRA_CUT + log_mass + row.log_width;
+    row.tilted_margin = level + row.cut.log_mass - plan->log_mass;
+    row.margin = larger(row.tilted_margin, row.plain_margin);
+    /* Where the untilted law is lost beside the tilted one, e^(sL) - 1 is e^(sL). */
+    row.anchored = plan->anchored && (row.plain_margin > -4 || row.cut.log_mass - row.cut.log_weight < plan->depth + 4);
     return row;
 }
 
@@ -108,7 +112,8 @@ static bool march(const layout *plan, const piece *part, double mesh, double lea
 {
     squeeze_walk left = start_walk(part->left, -mesh);
     squeeze_walk right = start_walk(part->right, mesh);
-    /* The leftward march takes the origin. */
+    bool towards_kink = part->side == (mesh < 0 ? ABOVE_KINK : BELOW_KINK);
+/* The leftward march takes the origin. */
     for (int i = mesh < 0 ? 0 : 1;; i++) {
         if (i > 0) {
             advance(&left);
@@ -116,8 +121,9 @@ static bool march(const layout *plan, const piece *part, double mesh, double lea
         }
         row_draft row = draft_row(plan, part, i * mesh - displacement(&left) + displacement(&right),
                                   fabs(mesh) * (1 + stretch(&left) + stretch(&right)));
-        if (i > 0 && (row.log_ratio <= least_log_ratio ||
-                      !(row.margin > 0 || row.margin > space->drafts[*count - 1].margin))) {
+        bool needed = row.margin > 0 || fabs(row.cut.gap) > (towards_kink ? part->last_gap : INFINITY);
+   if (i > 0 && (row.log_ratio <= least_log_ratio ||
+                      !(needed || row.margin > space->drafts[*count - 1].margin))) {
             return true;
         }
         space->drafts = reserve(space->drafts, &space->draft_capacity, *count + 1, sizeof row);
@@ -177,31 +183,43 @@ static size_t draft_rows(const layout *plan, const piece *part, double least_log
     }
 }
 
-/* Sets the row's range in Y, and returns the frequency that it needs there. About its top the
- * integrand falls at least as fast as a chi^2 of order k on the left, and of `y_order` on the
- * right. An anchored row must also cover the untilted law, whose top is at Y = k. */
-static double bound_row(const layout *plan, row_draft *row, bool anchored)
+/* How far left, in log Y, a chi^2 of order k has fallen by `margin`: x + e^-x - 1 = 2 margin / k. */
+static double left_reach(double k, double margin)
 {
-    const integrand *f = &plan->tilted;
-    const slice *cut = &row->cut;
-    double margin = larger(row->margin, 0) + 1;
-    double left = 2 * margin / f->k;
-    double right = anchored ? left : 2 * margin / cut->y_order;
-    double right_root = sqrt(2 * right);
-    double drop = left > 2 ? 1 + left : left / 2 + (anchored ? right_root : sqrt(2 * left));
-    if (!anchored && right_root < 1) {
-        drop = smaller(drop, right_root / (1 - right_root));
-    }
-    row->lowest = (anchored ? 0 : cut->y_log_ratio) - drop;
-    row->highest = cut->y / f->k * (1 + right + right_root);
-    /* The mesh is decided where Y has grown by about the margin, and brings more of Z. */
-    double share = cut->y_share * (cut->y_order + margin) / (cut->y_order + cut->y_share * margin);
-    return frequency_for(f->k + f->s * square(share) + 1, margin);
+    double r = 2 * margin / k;
+    return r > 2 ? 1 + r : r / 2 + sqrt(2 * r);
 }
 
-static bool is_anchored(const layout *plan, const row_draft *row)
+/* The same to the right, as a ratio of Y. */
+static double right_reach(double order, double margin)
 {
-    return plan->anchored && row->cut.log_weight > -3 * plan->depth;
+    double r = 2 * margin / order;
+    return 1 + r + sqrt(2 * r);
+}
+
+/* Sets the row's range in Y, and returns the frequency that it needs there. About its top the
+ * integrand falls at least as fast as a chi^2 of order k on the left, and of `y_order` on the
+ * right; near the top, as a parabola in Y on both. The untilted law has its top at Y = k. */
+static double bound_row(const integrand *f, row_draft *row)
+{
+    const slice *cut = &row->cut;
+    double margin = larger(row->tilted_margin, 0) + 1;
+    double drop = left_reach(f->k, margin);
+    if (4 * margin < cut->y_order) {
+        drop = smaller(drop, 1 / (sqrt(cut->y_order / (4 * margin)) - 1));
+    }
+    row->lowest = cut->y_log_ratio - drop;
+    row->highest = cut->y / f->k * right_reach(cut->y_order, margin);
+    /* The mesh is decided where Y has grown by about the margin, and brings more of Z. */
+    double share = cut->y_share * (cut->y_order + margin) / (cut->y_order + cut->y_share * margin);
+    double frequency = frequency_for(f->k + f->s * square(share) + 1, margin);
+    if (row->plain_margin > 0) {
+        margin = row->plain_margin + 1;
+        row->lowest = smaller(row->lowest, -left_reach(f->k, margin));
+        row->highest = larger(row->highest, right_reach(f->k, margin));
+        frequency = larger(frequency, frequency_for(f->k + 1, margin));
+    }
+    return frequency;
 }
 
 enum { RATIO, OFFSET, WEIGHT, LOG_WEIGHT, LOG_RATIO, COLUMN_FIELDS };
@@ -226,7 +244,7 @@ static void put_column(const integrand *f, grid_space *space, size_t j, double l
     field(space, OFFSET)[j] = offset;
     field(space, LOG_RATIO)[j] = log_ratio;
     double log_density = f->y_height + chi_square_log_shape(f->k, offset, log_ratio);
-    field(space, WEIGHT)[j] = anchored ? width * exp(larger(log_density, -300)) : 0;
+    field(space, WEIGHT)[j] = anchored && log_density > -500 ? width * exp(log_density) : 0;
     field(space, LOG_WEIGHT)[j] = log_density + log(width);
 }
 
@@ -256,11 +274,11 @@ static size_t lay_columns(const layout *plan, grid_space *space, size_t row_coun
     *frequency = 0;
     for (size_t i = 0; i < row_count; i++) {
         row_draft *row = &space->drafts[i];
-        anchored |= is_anchored(plan, row);
-        *frequency = larger(*frequency, bound_row(plan, row, is_anchored(plan, row)));
+        anchored |= row->anchored;
+*frequency = larger(*frequency, bound_row(&plan->tilted, row));
         lowest = smaller(lowest, row->lowest);
         highest = larger(highest, row->highest);
-        origin = smaller(origin, is_anchored(plan, row) ? 0 : row->cut.y_log_ratio);
+        origin = smaller(origin, row->anchored ? 0 : row->cut.y_log_ratio);
     }
     double scale = plan->y_squeeze_scale;
     squeeze tail = {0.5 * pow(f->k, -1 / scale), scale};
@@ -317,7 +335,7 @@ static void finish_rows(const layout *plan, grid_space *space, size_t count, siz
             first = seek(field(space, LOG_RATIO), columns, first, draft->lowest);
             end = seek(field(space, RATIO), columns, end, draft->highest);
         }
-        bool anchored = is_anchored(plan, draft);
+        bool anchored = draft->anchored;
         double log_weight = draft->cut.log_weight;
         space->rows[i] = (grid_row){
             .a = square(draft->cut.gap),

@@ -10,7 +10,9 @@ typedef struct {
     slice cut;
     double log_ratio, offset; /* log(X / b), and X / b - 1 */
     double width, log_width;  /* of the row in log X */
-    double margin;            /* how far above neglect it is, as a log */
+    double tilted_margin, plain_margin; /* how far above neglect it is under each law, as a log */
+double margin; /* the larger */
+bool anchored;
     double lowest, highest;   /* it needs log(Y / k) down to `lowest`, and Y / k up to `highest` */
 } row_draft;
 

@@ -68,10 +68,8 @@ LANES_INLINE void sum_row(const node_grid *grid, size_t index, bool anchored, do
         }
         for (size_t n = 0, j = first; n < count; n++, j += LANES) {
             lanes exponent = s * log_norm[n];
-            if (!anchored) {
-                exponent += row->weight + lanes_load(grid->log_weight + j);
-            }
-            /* The floor keeps every product clear of subnormals, which are slow. */
+            /* Only negligible nodes meet these bounds, which keep clear of overflow and subnormals. */
+exponent = anchored ? lanes_min(exponent, lanes_of(500)) : exponent + row->weight + lanes_load(grid->log_weight + j);
             fraction[n] = lanes_exp_parts(lanes_max(exponent, lanes_of(-300)), &power[n]);
         }
         for (size_t n = 0, j = first; n < count; n++, j += LANES) {

@@ -39,9 +39,21 @@ LANES_INLINE lanes lanes_abs(lanes x)
     return (lanes)((lane_bits)x & (UINT64_MAX >> 1));
 }
 
+/* Compilers turn these loops into single instructions. */
 LANES_INLINE lanes lanes_max(lanes x, lanes y)
 {
-    return lanes_select((lane_bits)(x > y), x, y);
+    for (int i = 0; i < LANES; i++) {
+        x[i] = x[i] > y[i] ? x[i] : y[i];
+    }
+    return x;
+}
+
+LANES_INLINE lanes lanes_min(lanes x, lanes y)
+{
+    for (int i = 0; i < LANES; i++) {
+        x[i] = x[i] < y[i] ? x[i] : y[i];
+    }
+    return x;
 }
 
 /* Adding this to a small number rounds it to an integer, which then sits in the low bits. */

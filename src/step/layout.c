@@ -73,6 +73,10 @@ static void add_side(layout *plan, piece_side side, const hump *seeds, size_t co
     /* The distance from the kink over which the weight changes. */
     double near = 1 / (2 + fabs(f->b - 1 / f->t) / 2 + sqrt(f->b / 2));
     piece part = {.side = side, .log_ratio = log1p(sign * near) - log(f->step)};
+slice origin = slice_at_log_ratio(f, part.log_ratio);
+double log_mass = larger(origin.log_mass - plan->log_mass, plan->anchored ? origin.log_weight : -INFINITY);
+bool kink_counts = margin_of(plan, log_mass) > -4;
+part.last_gap = kink_counts ? near : INFINITY;
     double order = f->b;
     bool has_seed = false;
     for (size_t i = 0; i < count; i++) {
@@ -81,13 +85,8 @@ static void add_side(layout *plan, piece_side side, const hump *seeds, size_t co
             part.log_ratio = seeds[i].log_ratio;
             order = seeds[i].x_order;
         }
-    }
-    slice origin = slice_at_log_ratio(f, part.log_ratio);
-    double log_mass =
-        larger(origin.log_mass - plan->log_mass, plan->anchored ? origin.log_weight : -INFINITY);
-    if (!has_seed && margin_of(plan, log_mass) < -8) {
-        return;
-    }
+    } if (!has_seed && !kink_counts) {return;}
+origin = slice_at_log_ratio(f, part.log_ratio);
     part.u = origin.u;
     part.gap = origin.gap;
     double distance = fabs(part.gap) / (side == BELOW_KINK ? part.u : 1);

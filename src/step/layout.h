@@ -20,7 +20,8 @@ typedef enum { ACROSS_KINK, BELOW_KINK, ABOVE_KINK } piece_side;
 typedef struct {
     piece_side side;
     double log_ratio, u, gap; /* at the origin, where the rows start */
-    squeeze left, right;
+    double last_gap; /* rows go at least this near the kink, across any valley */
+squeeze left, right;
     double frequency; /* 2 pi over the first mesh to try */
 } piece;
 
