@@ -6,7 +6,7 @@
 enum { MOST_NODES_ON_A_LINE = 100000 };
 
 /* Nodes are dropped this much deeper than the mesh is made for, as their errors add up. */
-#define EXTRA_CUT 1.0
+#define EXTRA_CUT 1.5
 
 /* `memory` with room for `count` items, or NULL with `memory` freed. */
 static void *reserve(void *memory, size_t *capacity, size_t count, size_t size)
@@ -186,7 +186,8 @@ static size_t draft_rows(const layout *plan, const piece *part, double least_log
 /* How far left, in log Y, a chi^2 of order k has fallen by `margin`: x + e^-x - 1 = 2 margin / k. */
 static double left_reach(double k, double margin)
 {
-    double r = 2 * margin / k;
+    /* For a small k the tail is long, and |L| grows along it. */
+double r = 2 * (margin + 7 / sqrt(k)) / k;
     return r > 2 ? 1 + r : r / 2 + sqrt(2 * r);
 }
 

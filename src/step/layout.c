@@ -56,14 +56,14 @@ static void add_whole_piece(layout *plan, const hump *seed, double flat_u, doubl
         .side = ACROSS_KINK,
         .log_ratio = seed->log_ratio,
         .left = {strength, 1},
-        .frequency = larger(frequency_for(order + 1, plan->depth) * stretch, least_frequency),
+        .frequency = larger(frequency_for(order + 1, plan->depth) * stretch, least_frequency * (1 + flat_u)),
     };
 }
 
 /* A tail e^(-rate x) that hides singularities near the real line can only be squeezed gently. */
 static double gentle_scale(double depth, double rate)
 {
-    return larger(1, depth / (5 * rate));
+    return larger(1, depth / (9 * rate));
 }
 
 static void add_side(layout *plan, piece_side side, const hump *seeds, size_t count, double flat_u)
@@ -93,7 +93,7 @@ origin = slice_at_log_ratio(f, part.log_ratio);
     squeeze to_kink = {0.5 * near / distance, 1};
     if (f->k > 0) {
         to_kink.scale = gentle_scale(plan->depth, 1 + f->k + (plan->anchored ? 0 : f->s));
-        to_kink.strength = 0.15 * pow(smaller(near, sqrt(f->t)) / distance, 1 / to_kink.scale);
+        to_kink.strength = 0.4 * pow(smaller(near, sqrt(f->t)) / distance, 1 / to_kink.scale);
     }
     double slope = side == BELOW_KINK ? part.gap : part.gap / part.u; /* of log u */
     part.left = side == BELOW_KINK ? (squeeze){flat_u * fabs(part.gap) / part.u, 1} : to_kink;
