@@ -20,6 +20,9 @@ struct rate {
 /* The rate that the setting's data and method call for. `run` must outlive it. */
 alphacalc_status rate_open(const setting *run, rate **result);
 
+/* Calls `refine` with a margin, and in steps small enough to check on the way. */
+bool rate_refine(rate *source, double factor);
+
 /* rho, refined until its sign is sure. Returns OK if it is negative, UNSTABLE or BORDERLINE. */
 alphacalc_status find_rho(const setting *run, rate *source, alphacalc_estimate *rho);
 

@@ -154,7 +154,7 @@ static alphacalc_estimate conclude(const search *state, double *rounding)
     return (alphacalc_estimate){state->s - step, error};
 }
 
-static bool refine(rate *source, double factor)
+bool rate_refine(rate *source, double factor)
 {
     return source->refine(source, clamp(1.25 * factor, 1.25, source->sampled ? 4 : 1e4));
 }
@@ -171,7 +171,7 @@ alphacalc_status find_rho(const setting *run, rate *source, alphacalc_estimate *
         if (fabs(rho->value) > rho->error) {
             return rho->value < 0 ? ALPHACALC_OK : ALPHACALC_UNSTABLE;
         }
-    } while (drift.error > drift.rounding / 4 && refine(source, INFINITY));
+    } while (drift.error > drift.rounding / 4 && rate_refine(source, INFINITY));
     return problem_say(run->problem, ALPHACALC_BORDERLINE, "rho is within its error of 0");
 }
 
@@ -202,7 +202,7 @@ static alphacalc_status find_root(const setting *run, search *state, alphacalc_e
         if (factor <= 1) {
             return ALPHACALC_OK;
         }
-        if (!refine(source, factor)) {
+        if (!rate_refine(source, factor)) {
             bool accepted = source->sampled && run->samples > 0 && alpha->error < alpha->value;
             if (accepted || shortfall(alpha->error, rounding, goal) <= 1 ||
                 alpha->error <= 1.5 * rounding) {

@@ -43,8 +43,7 @@ static alphacalc_status accurate_rate(const setting *run, rate *source, double s
         if (result->error <= goal) {
             return ALPHACALC_OK;
         }
-        if (!source->refine(source,
-                            smaller(1.25 * result->error / goal, source->sampled ? 4 : 1e4))) {
+        if (!rate_refine(source, result->error / goal)) {
             bool fixed = source->sampled && run->samples > 0 && isfinite(result->error);
             return fixed || result->error <= run->tol
                        ? ALPHACALC_OK

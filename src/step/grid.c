@@ -75,15 +75,15 @@ static row_draft draft_row(const layout *plan, const piece *part, double x, doub
     row_draft row = {.log_ratio = part->log_ratio + x, .width = width};
     double gap = 0;
     if (part->side != ACROSS_KINK) {
-        double excess = 0;
-        double power = exp_and_excess(x, &excess);
-        /* blend = rest + share e^x, where rest + share = 1 */
+        /* u is the origin's divided by `blend` below the kink, and times it above. */
         bool below = part->side == BELOW_KINK;
-        double share = below ? part->u : part->gap / part->u;
-        double blend = (below ? -part->gap : 1 / part->u) + share * power;
+        double excess = 0;
+        double power = exp_and_excess(below ? -x : x, &excess);
+        double share = below ? -part->gap : part->gap / part->u;
+        double blend = (below ? part->u : 1 / part->u) + share * power;
         double log_blend = fabs(share * excess) < 0.25 ? log1p(share * excess) : log(blend);
-        row.log_ratio = part->log_ratio + (below ? x - log_blend : log_blend);
-        gap = below ? part->gap / blend : part->gap * power;
+        row.log_ratio = part->log_ratio + (below ? -log_blend : log_blend);
+        gap = part->gap * power / (below ? blend : 1);
         row.width *= below ? -gap : gap / (1 + gap);
     }
     double u = f->step * exp_and_excess(row.log_ratio, &row.offset);
@@ -102,7 +102,8 @@ static row_draft draft_row(const layout *plan, const piece *part, double x, doub
     row.tilted_margin = level + row.cut.log_mass - plan->log_mass;
     row.margin = larger(row.tilted_margin, row.plain_margin);
     /* Where the untilted law is lost beside the tilted one, e^(sL) - 1 is e^(sL). */
-    row.anchored = plan->anchored && (row.plain_margin > -4 || row.cut.log_mass - row.cut.log_weight < plan->depth + 4);
+    row.anchored = plan->anchored && (row.plain_margin > -4 ||
+                                      row.cut.log_mass - row.cut.log_weight < plan->depth + 4);
     return row;
 }
 
@@ -113,7 +114,7 @@ static bool march(const layout *plan, const piece *part, double mesh, double lea
     squeeze_walk left = start_walk(part->left, -mesh);
     squeeze_walk right = start_walk(part->right, mesh);
     bool towards_kink = part->side == (mesh < 0 ? ABOVE_KINK : BELOW_KINK);
-/* The leftward march takes the origin. */
+    /* The leftward march takes the origin. */
     for (int i = mesh < 0 ? 0 : 1;; i++) {
         if (i > 0) {
             advance(&left);
@@ -121,8 +122,9 @@ static bool march(const layout *plan, const piece *part, double mesh, double lea
         }
         row_draft row = draft_row(plan, part, i * mesh - displacement(&left) + displacement(&right),
                                   fabs(mesh) * (1 + stretch(&left) + stretch(&right)));
-        bool needed = row.margin > 0 || fabs(row.cut.gap) > (towards_kink ? part->last_gap : INFINITY);
-   if (i > 0 && (row.log_ratio <= least_log_ratio ||
+        bool needed =
+            row.margin > 0 || fabs(row.cut.gap) > (towards_kink ? part->last_gap : INFINITY);
+        if (i > 0 && (row.log_ratio <= least_log_ratio ||
                       !(needed || row.margin > space->drafts[*count - 1].margin))) {
             return true;
         }
@@ -183,11 +185,12 @@ static size_t draft_rows(const layout *plan, const piece *part, double least_log
     }
 }
 
-/* How far left, in log Y, a chi^2 of order k has fallen by `margin`: x + e^-x - 1 = 2 margin / k. */
+/* How far left, in log Y, a chi^2 of order k has fallen by `margin`: x + e^-x - 1 = 2 margin / k.
+ */
 static double left_reach(double k, double margin)
 {
     /* For a small k the tail is long, and |L| grows along it. */
-double r = 2 * (margin + 7 / sqrt(k)) / k;
+    double r = 2 * (margin + 7 / sqrt(k)) / k;
     return r > 2 ? 1 + r : r / 2 + sqrt(2 * r);
 }
 
@@ -276,7 +279,7 @@ static size_t lay_columns(const layout *plan, grid_space *space, size_t row_coun
     for (size_t i = 0; i < row_count; i++) {
         row_draft *row = &space->drafts[i];
         anchored |= row->anchored;
-*frequency = larger(*frequency, bound_row(&plan->tilted, row));
+        *frequency = larger(*frequency, bound_row(&plan->tilted, row));
         lowest = smaller(lowest, row->lowest);
         highest = larger(highest, row->highest);
         origin = smaller(origin, row->anchored ? 0 : row->cut.y_log_ratio);

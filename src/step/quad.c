@@ -31,6 +31,7 @@ grid_kernel *best_kernel(void)
 /* A node_sum over all pieces. */
 typedef struct {
     double value, magnitude, score;
+    double rounding; /* of the terms and of their long sums, relative to the magnitude */
     double surprise; /* the nested rules' errors, each over the share that its mesh predicts */
 } total;
 
@@ -40,6 +41,7 @@ static void add_piece(total *sum, const node_sum *part, const piece_grid *grid, 
     sum->value += (cell[0][0] + cell[0][1]) + (cell[1][0] + cell[1][1]);
     sum->magnitude += part->magnitude;
     sum->score += part->score;
+    sum->rounding = larger(sum->rounding, ROUNDOFF * (12 + (double)grid->nodes.row_count / 3));
     double x_gain = exp(depth_at_half(grid->x_frequency, depth));
     sum->surprise += x_gain * fabs(cell[0][0] + cell[0][1] - cell[1][0] - cell[1][1]);
     if (grid->y_frequency > 0) {
@@ -74,7 +76,8 @@ static void conclude(const layout *plan, const total *main, const total *rho, do
     double value =
         near_one ? log1p(main->value) : log(mass) + (plan->anchored ? 0 : plan->log_mass);
     /* Each term's exponent holds s L and a log weight of about s L - log h. */
-    double noise = ROUNDOFF * (16 * scale + 6 * (s * fabs(result->moments[1]) + fabs(value)));
+    double noise =
+        main->rounding * scale + ROUNDOFF * (8 * (s * fabs(result->moments[1]) + fabs(value)));
     double relative = relative_error(main, depth, noise / larger(scale, DBL_MIN));
     result->at_s = (growth){
         .value = value,
@@ -86,8 +89,8 @@ static void conclude(const layout *plan, const total *main, const total *rho, do
     result->has_rho = plan->anchored;
     result->rho = (growth){
         .value = rho->value,
-        .error = relative_error(rho, depth, 16 * ROUNDOFF) * rho->magnitude,
-        .rounding = 16 * ROUNDOFF * rho->magnitude + uncertainty * fabs(rho->score),
+        .error = relative_error(rho, depth, rho->rounding) * rho->magnitude,
+        .rounding = rho->rounding * rho->magnitude + uncertainty * fabs(rho->score),
     };
 }
 
