@@ -1,1 +1,1 @@
-library_sources += files()
+library_sources += files('chain.c', 'cycle.c', 'factors.c', 'linear.c', 'moments.c', 'norm_bound.c')
