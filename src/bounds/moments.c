@@ -177,9 +177,9 @@ static alphacalc_status log_head_start(const setting *run, double s, alphacalc_e
 }
 
 alphacalc_status alphacalc_contraction(alphacalc_problem *problem, double s, double factor,
-                                       alphacalc_estimate *rate, double *steps)
+                                       alphacalc_estimate *rate_per_step, double *steps)
 {
-    *rate = missing;
+    *rate_per_step = missing;
     *steps = NAN;
     if (!(factor > 1 && factor < INFINITY)) {
         return problem_say(problem, ALPHACALC_BAD_INPUT,
@@ -195,7 +195,7 @@ alphacalc_status alphacalc_contraction(alphacalc_problem *problem, double s, dou
     }
     double power = larger(s, 1);
     double per_step = exp(log_rate.value / power);
-    *rate =
+    *rate_per_step =
         (alphacalc_estimate){per_step, per_step * (expm1(log_rate.error / power) + 2 * ROUNDOFF)};
     double needed = (power * log(factor) + log_constant) / -(log_rate.value + log_rate.error);
     double period = run.plan.law == LAW_CYCLE ? run.plan.total_weight : 1;
