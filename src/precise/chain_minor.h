@@ -1,0 +1,24 @@
+/* A Markov schedule in exact integers, by the leading minors of I - P diag(h). */
+#ifndef ALPHACALC_PRECISE_CHAIN_MINOR_H
+#define ALPHACALC_PRECISE_CHAIN_MINOR_H
+
+#include "precise/exact_plan.h"
+
+/* The sign of the Perron root of P diag(h), less 1, where level j has h = numerators[j] / unit. */
+alphacalc_status chain_compare(int *sign, const exact_plan *plan, mpz_srcptr numerators,
+                               mpz_srcptr unit);
+
+/* A state's long-run share, times a factor that is the same for all states. */
+alphacalc_status chain_odds(mpz_ptr odds, const exact_plan *plan, size_t state);
+
+/* Roughly how long either takes, for numerators and a unit of `bits` bits. */
+double chain_minor_seconds(const exact_plan *plan, double bits);
+
+/* Roughly how long GMP takes to multiply two numbers of `bits` bits. */
+static inline double product_seconds(double bits)
+{
+    double limbs = bits / 64;
+    return 2e-8 + fmin(3e-9 * limbs * sqrt(limbs), 3e-8 * limbs * log2(2 + limbs));
+}
+
+#endif
