@@ -1,1 +1,1 @@
-unit_tests = []
+unit_tests = ['decimal', 'step', 'digits', 'rate', 'prove']
