@@ -1,2 +1,3 @@
 
 executable('bench_simulation', 'simulation.c', 'hill.c', dependencies: support)
+executable('bench_digits', 'digits.c', dependencies: support)
