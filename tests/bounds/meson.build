@@ -1,1 +1,2 @@
-unit_tests = []
+unit_tests = ['norm_bound', 'recursion', 'simulated']
+extras = [simulation]
