@@ -7,7 +7,7 @@
 static const char *const schedules[] = {"constant", "cyclic", "iid", "uniform",
                                         "markov",   "cosine", NULL};
 static const char *const methods[] = {"quad", "cubature", "mc", NULL};
-static const char *const truth_values[] = {"false", "true", NULL};
+static const char *const truth_values[] = {"false", "true", "no", "yes", "0", "1", NULL};
 
 #define WORD(list) .form = FORM_WORD, .words = (list)
 #define REAL(from, to) .form = FORM_NUMBER, .low = (from), .high = (to)
@@ -76,7 +76,7 @@ int option_word(option_id id, const char *word)
     const char *const *words = option_specs[id].words;
     for (int i = 0; words[i]; i++) {
         if (spells(word, words[i])) {
-            return i;
+            return id == OPTION_STANDARDIZE ? i % 2 : i;
         }
     }
     return -1;

@@ -195,15 +195,19 @@ static alphacalc_status check_scale(const setting *run)
 static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
 {
     *run = read_options(problem);
-    alphacalc_status status = check_pairs(problem, run->kind);
+    alphacalc_status status = ALPHACALC_OK;
+    /* The data comes first, so that even a problem that lacks other options prepares it for its
+     * copies. */
+    if (problem_has(problem, OPTION_SPECTRUM) != problem_has(problem, OPTION_DATA) &&
+        !problem->features) {
+        status = features_prepare(problem, &problem->features);
+    }
+    run->features = problem->features;
+    status = status == ALPHACALC_OK ? check_pairs(problem, run->kind) : status;
     const char *fault = other_fault(problem, run);
     if (status == ALPHACALC_OK && fault) {
         status = problem_say(problem, ALPHACALC_BAD_INPUT, "%s", fault);
     }
-    if (status == ALPHACALC_OK && !is_isotropic(problem) && !problem->features) {
-        status = features_prepare(problem, &problem->features);
-    }
-    run->features = problem->features;
     if (status == ALPHACALC_OK && !problem_has(problem, OPTION_STEPS)) {
         status = choose_grid(run);
     }

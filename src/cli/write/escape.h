@@ -1,0 +1,21 @@
+/* Writes text so that it stays text in each format. */
+#ifndef ALPHACALC_CLI_WRITE_ESCAPE_H
+#define ALPHACALC_CLI_WRITE_ESCAPE_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+void put_plain(FILE *out, const char *text);
+void put_csv(FILE *out, const char *text);
+void put_markdown(FILE *out, const char *text);
+void put_latex(FILE *out, const char *text);
+
+/* A decimal such as "-1.5e-07" or "< 2e-09", set as mathematics. */
+void put_latex_number(FILE *out, const char *text);
+
+json_t *json_text(const char *text);
+
+/* In characters. */
+size_t text_width(const char *text);
+
+#endif
