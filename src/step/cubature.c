@@ -155,7 +155,7 @@ step_method *cubature_method_new(const setting *run)
     *self = (cubature_method){
         .base = {.evaluate = evaluate, .refine = refine},
         .run = run,
-        .tolerance = clamp(run->tol / 50, FINEST_TOLERANCE, 1e-7),
+        .tolerance = clamp(run->tol / 200, FINEST_TOLERANCE, 1e-7),
     };
     return &self->base;
 }
