@@ -138,11 +138,11 @@ static void iterate(search *state)
 static alphacalc_estimate conclude(const search *state, double *rounding)
 {
     const growth *at = &state->at;
-    *rounding = 0;
     if (!has_converged(state)) {
-        double half = (state->high - state->low) / 2;
-        *rounding = half <= 8 * ROUNDOFF * state->low || state->high <= ALPHA_FLOOR ? half : 0;
-        return (alphacalc_estimate){isinf(half) ? state->s : state->low + half, half};
+
+        *rounding = ALPHA_FLOOR / 2;
+        return state->high <= ALPHA_FLOOR ? (alphacalc_estimate){*rounding, *rounding}
+                                          : (alphacalc_estimate){state->s, INFINITY};
     }
     double slope = g_slope(state);
     double step = at->value / slope;

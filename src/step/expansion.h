@@ -15,7 +15,7 @@ typedef struct {
     bool has_rho;
     growth rho;
     double moments[EXPANSION_ORDER + 1]; /* E L^n Z^(s/2) / h, with L = log Z / 2 */
-    double reach;                        /* the largest |L| */
+    double reach;                        /* the largest |L| that can matter nearby */
 } expansion;
 
 #endif

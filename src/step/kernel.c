@@ -35,7 +35,7 @@ LANES_INLINE void add_row(lane_sum *sum, lanes row_sum, size_t parity, double sc
 LANES_INLINE void add_moments(lanes *moments, lanes term, lanes log_norm)
 {
     lanes squared = log_norm * log_norm;
-    moments[0] += term;
+
 #pragma GCC unroll 4
     for (int n = 1; n < EXPANSION_ORDER; n += 2) {
         moments[n] += term * log_norm;
@@ -55,6 +55,7 @@ LANES_INLINE void sum_row(const node_grid *grid, size_t index, bool anchored, do
     lane_bits trusted = (lane_bits)(lanes_of(fabs(row->excess)) < 1);
     lanes main = {0};
     lanes rho = {0};
+    lanes mass = {0};
     for (size_t first = row->first; first < row->end; first += (size_t)BLOCK * LANES) {
         size_t count = (row->end - first + LANES - 1) / LANES;
         count = count < BLOCK ? count : BLOCK;
@@ -68,8 +69,10 @@ LANES_INLINE void sum_row(const node_grid *grid, size_t index, bool anchored, do
         }
         for (size_t n = 0, j = first; n < count; n++, j += LANES) {
             lanes exponent = s * log_norm[n];
-            /* Only negligible nodes meet these bounds, which keep clear of overflow and subnormals. */
-exponent = anchored ? lanes_min(exponent, lanes_of(500)) : exponent + row->weight + lanes_load(grid->log_weight + j);
+            /* Only negligible nodes meet these bounds, which keep clear of overflow and subnormals.
+             */
+            exponent = anchored ? lanes_min(exponent, lanes_of(500))
+                                : exponent + row->weight + lanes_load(grid->log_weight + j);
             fraction[n] = lanes_exp_parts(lanes_max(exponent, lanes_of(-300)), &power[n]);
         }
         for (size_t n = 0, j = first; n < count; n++, j += LANES) {
@@ -84,10 +87,13 @@ exponent = anchored ? lanes_min(exponent, lanes_of(500)) : exponent + row->weigh
             } else {
                 add_term(&sums->main, &main, tilted, offset);
             }
+            mass += tilted;
             add_moments(sums->moments, tilted, log_norm[n]);
             sums->reach = lanes_max(sums->reach, lanes_abs(log_norm[n]));
         }
     }
+    /* By rows, or small terms would be rounded away one by one. */
+    sums->moments[0] += mass;
     add_row(&sums->main, main, index % 2, row->score);
     add_row(&sums->rho, rho, index % 2, row->score);
 }

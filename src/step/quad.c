@@ -98,7 +98,10 @@ bool quad_expand(const integrand *f, double uncertainty, double depth, grid_kern
                  grid_space *space, expansion *result)
 {
     layout plan = layout_of(f, depth);
-    *result = (expansion){.depth = depth, .s = f->s};
+    /* What is negligible at this s need not be nearby: the bulk, or a far hump, which has u below
+     * 1 + t (b + k + 2s). */
+    double far = log(2 + f->t * (f->b + f->k + 2.5 * f->s));
+    *result = (expansion){.depth = depth, .s = f->s, .reach = far + plan.typical_log_norm};
     total main = {0};
     total rho = {0};
     double covered = -INFINITY;

@@ -1,1 +1,1 @@
-unit_tests = ['reference']
+unit_tests = ['reference', 'stress']

@@ -252,21 +252,37 @@ static void start_block(document *doc)
     doc->has_written = true;
 }
 
-/* Turns spaces into line ends, so that no line is wider than LINE_WIDTH. */
+/* Whether a line may end at this space: not beside an operator, which would split a formula. */
+static bool can_break(const char *text, const char *space)
+{
+    static const char *const operators[] = {"=", "<", ">", "+", "±", "≤", "≥"};
+    for (size_t i = 0; i < LENGTH(operators); i++) {
+        size_t length = strlen(operators[i]);
+        if (strncmp(space + 1, operators[i], length) == 0 ||
+            ((size_t)(space - text) >= length &&
+             strncmp(space - length, operators[i], length) == 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Breaks the text into lines of at most LINE_WIDTH, where it can. */
 static void put_wrapped(char *text)
 {
     char *space = NULL;
-    for (char *at = text; (at = strchr(at + 1, ' '));) {
-        char *next = at + 1 + strcspn(at + 1, " ");
-        char kept = *next;
-        *next = '\0';
-        space = text_width(text) > LINE_WIDTH - (space ? 2 : 0) ? at : NULL;
-        *next = kept;
-        if (space) {
+    size_t width = 0;
+    for (char *at = text; *at; at++) {
+        space = *at == ' ' && can_break(text, at) ? at : space;
+        width += text_width((char[]){*at, '\0'});
+        if (width > LINE_WIDTH && space) {
             *space = '\0';
             put_plain(stdout, text);
-            fputs("\n  ", stdout);
+            putchar('\n');
             text = space + 1;
+            at = space;
+            space = NULL;
+            width = 0;
         }
     }
     put_plain(stdout, text);
