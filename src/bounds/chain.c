@@ -102,7 +102,8 @@ static alphacalc_status find_limit(recursion *work, double *log_y)
     size_t states = work->moves->states;
     memcpy(work->y, work->c, states * sizeof *work->y);
     *log_y = INFINITY;
-    for (int i = 0; i < MOST_NEWTON_STEPS; i++) {
+    /* Across states with no noise of their own, it advances one state at a time. */
+    for (size_t i = 0; i < MOST_NEWTON_STEPS + states; i++) {
         linear_map map = tangent(work);
         alphacalc_status status = linear_fixed_point(&map, work->scratch);
         if (status != ALPHACALC_OK) {

@@ -79,7 +79,8 @@ static alphacalc_status sample(const sampler *self, step_point *point, double s)
 
 static alphacalc_status evaluate(step_method *base, step_point *points, size_t count, double s)
 {
-    const sampler *self = (const sampler *)base;
+    sampler *self = (sampler *)base;
+    self->points = count;
     alphacalc_status status = ALPHACALC_OK;
     for (size_t i = 0; i < count && status == ALPHACALC_OK; i++) {
         status = sample(self, &points[i], s);

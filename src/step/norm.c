@@ -262,7 +262,8 @@ static bool prepare_all(const setting *run, norm_point *work, const step_point *
 
 static alphacalc_status evaluate(step_method *base, step_point *points, size_t count, double s)
 {
-    const sampler *self = (const sampler *)base;
+    sampler *self = (sampler *)base;
+    self->points = count;
     norm_point *work = calloc(count, sizeof *work);
     bool done =
         work && prepare_all(self->run, work, points, count, s) && run_batches(self, work, count);

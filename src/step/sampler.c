@@ -12,11 +12,12 @@ enum { FEWEST_DRAWS = 16 };
 static bool refine(step_method *base, double factor)
 {
     sampler *self = (sampler *)base;
-    if (self->draws >= self->most_draws) {
+    /* Many stepsizes share the effort of eight, which bounds the time that a refusal takes. */
+    double most = floor((double)self->most_draws / larger(1, (double)self->points / 8));
+    if ((double)self->draws >= most) {
         return false;
     }
-    double wanted = (double)self->draws * larger(square(factor), 2);
-    self->draws = (size_t)smaller(wanted, (double)self->most_draws);
+    self->draws = (size_t)smaller((double)self->draws * larger(square(factor), 2), most);
     return true;
 }
 
@@ -31,7 +32,7 @@ step_method *sampler_new(const setting *run,
     if (run->samples > 0) {
         draws = most_draws = (size_t)larger(ceil(run->samples / BATCHES), FEWEST_DRAWS);
     }
-    *self = (sampler){{evaluate, refine, .sampled = true}, run, draws, most_draws};
+    *self = (sampler){{evaluate, refine, .sampled = true}, run, draws, most_draws, 0};
     return &self->base;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const setting *run;
     size_t draws; /* in each batch */
     size_t most_draws;
+    size_t points; /* of the last evaluation, which sets this */
 } sampler;
 
 /* Starts with `draws`, unless the setting fixes the number of samples. NULL if memory runs out. */

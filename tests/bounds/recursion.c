@@ -210,6 +210,15 @@ TEST(large_chains_reach_their_limit_or_say_what_would_help)
                    "--iterations");
 }
 
+/* A long pause repeats one phase of the cycle, and adds nothing to it. */
+TEST(noise_crosses_a_long_run_of_zero_stepsizes)
+{
+    double steps[300] = {0.2};
+    alphacalc_problem *ring = problem_from("d=20 b=4 schedule=markov p=1");
+    assert_int_equal(alphacalc_set_array(ring, "steps", steps, LENGTH(steps), 1), ALPHACALC_OK);
+    assert_same(moment_of(3, ring), moment_of(3, problem_from("d=20 b=4 eta=0.2")), 1e-8);
+}
+
 TEST(moments_from_alpha_up_are_infinite)
 {
     const char *headline = "schedule=markov p=0.3 d=20 b=4";
@@ -278,6 +287,7 @@ int main(void)
         cmocka_unit_test(a_long_cycle_keeps_its_digits),
         cmocka_unit_test(a_chain_of_tiny_steps_is_exact_long_before_its_limit),
         cmocka_unit_test(large_chains_reach_their_limit_or_say_what_would_help),
+        cmocka_unit_test(noise_crosses_a_long_run_of_zero_stepsizes),
         cmocka_unit_test(moments_from_alpha_up_are_infinite),
         cmocka_unit_test(the_edge_of_the_variance_is_decided_exactly),
         cmocka_unit_test(values_at_the_ends_of_the_range),
