@@ -31,6 +31,7 @@ static void start_panel(const setting *run, const rule *part, panel *item)
 {
     item->rule = *part;
     item->state = UNSEEN;
+    item->left_out = false;
     item->final = part->exact;
     for (size_t j = 0; j < part->count; j++) {
         step_point_init(&item->points[j], run, run->plan.scale * part->nodes[j]);
@@ -136,6 +137,7 @@ static double assess(const panels *set, panel *item, bool of_h, double unit, boo
         values[j] = !of_h ? log_h : unit == 0 ? expm1(log_h) : h;
         sum += item->rule.shares[j] * h;
         item->noise +=
+            8 * ROUNDOFF * fabs(values[j]) +
             h * (total_error(&point->result) + (sampled ? sampling_error(point->deviations) : 0));
     }
     item->noise *= item->rule.mass / (double)item->rule.count;
@@ -212,9 +214,10 @@ size_t panels_list(const panels *set, const step_point **points, double *shares)
     size_t count = 0;
     for (size_t i = 0; i < set->count; i++) {
         const panel *item = set->items[i];
-        for (size_t j = 0; !item->left_out && j < item->rule.count; j++) {
+        /* A panel that is left out still has its share, which one end stands for. */
+        for (size_t j = 0; j < (item->left_out ? 1 : item->rule.count); j++) {
             points[count] = &item->points[j];
-            shares[count++] = item->rule.shares[j];
+            shares[count++] = item->left_out ? item->rule.mass : item->rule.shares[j];
         }
     }
     return count;

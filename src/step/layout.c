@@ -56,7 +56,8 @@ static void add_whole_piece(layout *plan, const hump *seed, double flat_u, doubl
         .side = ACROSS_KINK,
         .log_ratio = seed->log_ratio,
         .left = {strength, 1},
-        .frequency = larger(frequency_for(order + 1, plan->depth) * stretch, least_frequency * (1 + flat_u)),
+        .frequency =
+            larger(frequency_for(order + 1, plan->depth) * stretch, least_frequency * (1 + flat_u)),
     };
 }
 
@@ -73,10 +74,11 @@ static void add_side(layout *plan, piece_side side, const hump *seeds, size_t co
     /* The distance from the kink over which the weight changes. */
     double near = 1 / (2 + fabs(f->b - 1 / f->t) / 2 + sqrt(f->b / 2));
     piece part = {.side = side, .log_ratio = log1p(sign * near) - log(f->step)};
-slice origin = slice_at_log_ratio(f, part.log_ratio);
-double log_mass = larger(origin.log_mass - plan->log_mass, plan->anchored ? origin.log_weight : -INFINITY);
-bool kink_counts = margin_of(plan, log_mass) > -4;
-part.last_gap = kink_counts ? near : INFINITY;
+    slice origin = slice_at_log_ratio(f, part.log_ratio);
+    double log_mass =
+        larger(origin.log_mass - plan->log_mass, plan->anchored ? origin.log_weight : -INFINITY);
+    bool kink_counts = margin_of(plan, log_mass) > -4;
+    part.last_gap = kink_counts ? near : INFINITY;
     double order = f->b;
     bool has_seed = false;
     for (size_t i = 0; i < count; i++) {
@@ -85,8 +87,11 @@ part.last_gap = kink_counts ? near : INFINITY;
             part.log_ratio = seeds[i].log_ratio;
             order = seeds[i].x_order;
         }
-    } if (!has_seed && !kink_counts) {return;}
-origin = slice_at_log_ratio(f, part.log_ratio);
+    }
+    if (!has_seed && !kink_counts) {
+        return;
+    }
+    origin = slice_at_log_ratio(f, part.log_ratio);
     part.u = origin.u;
     part.gap = origin.gap;
     double distance = fabs(part.gap) / (side == BELOW_KINK ? part.u : 1);
@@ -136,8 +141,11 @@ layout layout_of(const integrand *f, double depth)
     double least_s = plan.anchored ? 0 : f->s;
     if (f->k > 0) {
         slice kink = slice_at(f, 1, 0, 1 / f->step - 1, -log(f->step));
-        double margin = margin_of(&plan, kink.log_mass - plan.log_mass);
-        double plain_margin = plan.anchored ? margin_of(&plan, kink.log_weight) : -1;
+        /* A kink far out in the tail has a large |L|, and a weight that grows fast towards the
+         * bulk. */
+        double extra = clamp(-kink.log_weight / 4, 0, 4);
+        double margin = margin_of(&plan, kink.log_mass - plan.log_mass) + extra;
+        double plain_margin = plan.anchored ? margin_of(&plan, kink.log_weight) + extra : -1;
         kink_frequency = larger(frequency_for_kink(&plan, f->s, margin),
                                 frequency_for_kink(&plan, 0, plain_margin));
         /* Z is singular at Y = -(u - 1)^2 / tu, which nears 0 at the kink, and for a large t. */
