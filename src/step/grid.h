@@ -8,12 +8,12 @@
 /* What is known of a row before the columns are. */
 typedef struct {
     slice cut;
-    double log_ratio, offset; /* log(X / b), and X / b - 1 */
-    double width, log_width;  /* of the row in log X */
+    double log_ratio, offset;           /* log(X / b), and X / b - 1 */
+    double width, log_width;            /* of the row in log X */
     double tilted_margin, plain_margin; /* how far above neglect it is under each law, as a log */
-double margin; /* the larger */
-bool anchored;
-    double lowest, highest;   /* it needs log(Y / k) down to `lowest`, and Y / k up to `highest` */
+    double margin;                      /* the larger */
+    bool anchored;
+    double lowest, highest; /* it needs log(Y / k) down to `lowest`, and Y / k up to `highest` */
 } row_draft;
 
 /* Memory that is reused from one piece to the next. Starts as zero. */
@@ -30,7 +30,12 @@ typedef struct {
     double last_log_ratio;           /* log(X / b) of the last row */
 } piece_grid;
 
-/* Rows stay above `least_log_ratio`. False if memory runs out. The grid lives in `space`. */
+/* Fills `space->drafts` by rising X, above `least_log_ratio`, and sets the frequency of their mesh.
+ * Returns their number, or 0 if memory runs out. */
+size_t draft_rows(const layout *plan, const piece *part, double least_log_ratio, grid_space *space,
+                  double *frequency);
+
+/* Drafts the rows, and gives them columns. False if memory runs out. The grid lives in `space`. */
 bool grid_build(const layout *plan, const piece *part, double least_log_ratio, grid_space *space,
                 piece_grid *grid);
 

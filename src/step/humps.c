@@ -30,25 +30,45 @@ static double top_y(const integrand *f, double a, double c)
     return linear > 0 ? (linear + root) / (2 * c) : 2 * f->k * a / larger(root - linear, DBL_MIN);
 }
 
+void find_slice_top(const integrand *f, slice *cut)
+{
+    double a = square(cut->gap);
+    double c = f->t * cut->u;
+    double from_y = f->k > 0 && f->s > 0 ? c * top_y(f, a, c) : 0;
+    cut->y_share = from_y / larger(a + from_y, DBL_MIN);
+    cut->y = f->k + f->s * cut->y_share;
+    cut->y_order = f->k + f->s * square(cut->y_share);
+}
+
+/* log(1 + x) - x, without the logarithm where a series serves. */
+static double log1p_deficit(double x)
+{
+    return log1p_minus_x(x, fabs(x) > 0.125 ? log(1 + x) : 0);
+}
+
+void weigh_slice(const integrand *f, double offset, double log_ratio, slice *cut)
+{
+    cut->log_mass = cut->log_weight = f->x_height + chi_square_log_shape(f->b, offset, log_ratio);
+    cut->y_log_ratio = 0;
+    if (cut->y_share > 0) {
+        double y_offset = f->s * cut->y_share / f->k;
+        double sharper = y_offset * cut->y_share;
+        double deficit = log1p_deficit(y_offset);
+        cut->y_log_ratio = y_offset + deficit;
+        cut->log_mass += f->k / 2 * deficit - (sharper > 1e-3 ? log(1 + sharper) : sharper) / 2;
+    }
+    double excess = cut->u * (cut->u - 2 + f->t * cut->y);
+    double z = square(cut->gap) + f->t * cut->u * cut->y;
+    cut->log_norm =
+        (fabs(excess) <= 0.125 ? excess + log1p_deficit(excess) : log(larger(z, DBL_MIN))) / 2;
+    cut->log_mass += f->s * cut->log_norm;
+}
+
 slice slice_at(const integrand *f, double u, double gap, double offset, double log_ratio)
 {
-    slice cut = {.u = u, .gap = gap, .y = f->k, .y_order = f->k};
-    cut.log_mass = cut.log_weight = f->x_height + chi_square_log_shape(f->b, offset, log_ratio);
-    double a = square(gap);
-    double c = f->t * u;
-    if (f->k > 0 && f->s > 0) {
-        double from_y = c * top_y(f, a, c);
-        cut.y_share = from_y / larger(a + from_y, DBL_MIN);
-        cut.y += f->s * cut.y_share;
-        cut.y_order += f->s * square(cut.y_share);
-        double y_offset = f->s * cut.y_share / f->k;
-        cut.y_log_ratio = log1p(y_offset);
-        cut.log_mass +=
-            chi_square_log_shape(f->k, y_offset, cut.y_log_ratio) - log(cut.y_order / f->k) / 2;
-    }
-    double excess = u * (u - 2 + f->t * cut.y);
-    cut.log_norm = (fabs(excess) < 0.5 ? log1p(excess) : log(larger(a + c * cut.y, DBL_MIN))) / 2;
-    cut.log_mass += f->s * cut.log_norm;
+    slice cut = {.u = u, .gap = gap};
+    find_slice_top(f, &cut);
+    weigh_slice(f, offset, log_ratio, &cut);
     return cut;
 }
 

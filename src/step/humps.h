@@ -35,6 +35,10 @@ typedef struct {
 slice slice_at(const integrand *f, double u, double gap, double offset, double log_ratio);
 slice slice_at_log_ratio(const integrand *f, double log_ratio);
 
+/* slice_at in two stages, for a slice whose `u` and `gap` are set. */
+void find_slice_top(const integrand *f, slice *cut);
+void weigh_slice(const integrand *f, double offset, double log_ratio, slice *cut);
+
 typedef struct {
     double log_ratio; /* log(X / b) at the top */
     slice top;

@@ -56,8 +56,9 @@ static void add_whole_piece(layout *plan, const hump *seed, double flat_u, doubl
         .side = ACROSS_KINK,
         .log_ratio = seed->log_ratio,
         .left = {strength, 1},
-        .frequency =
-            larger(frequency_for(order + 1, plan->depth) * stretch, least_frequency * (1 + flat_u)),
+        .frequency = larger(
+            frequency_for(order + 1 + smaller(plan->tilted.s, 0.5 * order), plan->depth) * stretch,
+            least_frequency * (1 + flat_u)),
     };
 }
 
@@ -100,10 +101,13 @@ static void add_side(layout *plan, piece_side side, const hump *seeds, size_t co
         to_kink.scale = gentle_scale(plan->depth, 1 + f->k + (plan->anchored ? 0 : f->s));
         to_kink.strength = 0.4 * pow(smaller(near, sqrt(f->t)) / distance, 1 / to_kink.scale);
     }
+    /* Above the kink, a weight that is Gaussian in u falls double-exponentially in the coordinate.
+     */
+    double extra = 4 + (side == ABOVE_KINK ? 2 * sqrt(smaller(f->b, 64)) : 0);
     double slope = side == BELOW_KINK ? part.gap : part.gap / part.u; /* of log u */
     part.left = side == BELOW_KINK ? (squeeze){flat_u * fabs(part.gap) / part.u, 1} : to_kink;
     part.right = side == BELOW_KINK ? to_kink : (squeeze){0, 1};
-    part.frequency = frequency_for(order * square(slope) + 4, plan->depth) *
+    part.frequency = frequency_for(order * square(slope) + extra, plan->depth) *
                      (1 + (part.left.strength + part.right.strength) / 2);
     plan->pieces[plan->piece_count++] = part;
 }

@@ -2,3 +2,5 @@
 executable('bench_simulation', 'simulation.c', 'hill.c', dependencies: support)
 executable('bench_digits', 'digits.c', dependencies: support)
 executable('bench_coverage', 'coverage.c', dependencies: support)
+executable('bench_solve', 'solve.c', dependencies: support)
+executable('bench_bare_solves', 'bare_solves.c', dependencies: support)
