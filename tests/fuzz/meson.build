@@ -2,6 +2,7 @@
 #   CC=clang meson setup build-fuzz -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false
 #   ninja -C build-fuzz && build-fuzz/tests/fuzz/fuzz_files -dict=tests/fuzz/words.dict
 fuzz_targets = {
+  'arguments': [argument_sources, files('../../src/cli/axis.c', '../../src/cli/console.c')],
   'files': reader_sources,
   'problem': [],
 }
@@ -18,7 +19,12 @@ foreach name, sources : fuzz_targets
       include_directories: [public_headers, private_headers],
       dependencies: [libcsv] + library_dependencies,
     ),
-    args: ['-seed=1', '-max_total_time=20', '-dict=' + meson.current_source_dir() / 'words.dict'],
+    args: [
+      '-seed=1',
+      '-max_total_time=20',
+      '-close_fd_mask=2',
+      '-dict=' + meson.current_source_dir() / 'words.dict',
+    ],
     suite: 'fuzz',
     timeout: 300,
   )
