@@ -52,6 +52,7 @@ public_headers = include_directories('include')
 private_headers = include_directories('src')
 
 subdir('src')
+subdir('docs')
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()

@@ -50,19 +50,20 @@ exports_are_the_header() {
 }
 
 man_page_has_every_option() {
-    local option
-    for option in $("$prefix/bin/alphacalc" --help | grep -oE -- '--[a-z][a-z-]*' | sort -u); do
-        sed 's/\\-/-/g' "$prefix/share/man/man1/alphacalc.1" | grep -E -- "$option([^a-z-]|$)" ||
-            { echo "the man page lacks $option" && return 1; }
-    done
-    [[ -n ${option-} ]]
+    local command options
+    options=$(for command in $("$prefix/bin/alphacalc" --help | awk '/^  [a-z]+  / { print $1 }'); do
+        "$prefix/bin/alphacalc" "$command" --help
+    done | awk '/^  --/ { print $1 }' | sort -u)
+    [[ $options ]] && diff <(echo "$options") \
+        <(sed 's/\\-/-/g' "$prefix/share/man/man1/alphacalc.1" | grep -oE -- '--[a-z][a-z-]*' | sort -u)
 }
 
 completion_works() {
     # shellcheck source=/dev/null
     source "$prefix/share/bash-completion/completions/alphacalc"
-    COMP_CWORD=2 _alphacalc "$prefix/bin/alphacalc" --sched solve
-    [[ ${COMPREPLY[*]} == --schedule ]]
+    COMP_WORDS=(alphacalc sweep --va)
+    COMP_CWORD=2 _alphacalc "$prefix/bin/alphacalc" --va sweep
+    [[ ${COMPREPLY[*]} == --vary ]]
 }
 
 stage_install() {

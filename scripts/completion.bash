@@ -1,8 +1,10 @@
 # shellcheck shell=bash
-# Bash completion for alphacalc. Commands and options come from its --help.
+# Bash completion for alphacalc. The options come from the --help of the command being typed.
 
 _alphacalc() {
-    local word=$2 previous=$3 choices
+    local word=$2 previous=$3 choices command=()
+    local commands='solve h sweep tune regimes check bounds'
+    [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=("${COMP_WORDS[1]}")
     # Bash cuts --option=value into three words.
     if [[ $word == = ]]; then
         word=
@@ -21,9 +23,9 @@ _alphacalc() {
     --for) choices='eta range p b' ;;
     *)
         if ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
-            choices='solve h sweep tune regimes check bounds'
+            choices=$commands
         elif [[ $word == -* ]]; then
-            choices=$("$1" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+            choices=$("$1" "${command[@]}" --help 2>/dev/null | awk '/^  --/ { print $1 }')
         fi
         ;;
     esac
