@@ -31,7 +31,7 @@ static void assert_fault(case_file *file, size_t line, const char *words)
     case_row next;
     assert_true(cases_next(file, &next, &report));
     assert_int_equal(next.line, line);
-    assert_non_null(strstr(next.fault ? next.fault : "", words));
+    assert_true(next.fault && strstr(next.fault, words) == next.fault);
 }
 
 static void assert_ends(case_file *file, const char *message)
@@ -73,9 +73,9 @@ TEST(other_columns_are_named)
 TEST(a_bad_row_spoils_no_other)
 {
     case_file *file = cases_of("d,steps\n1\n\"1,000\",0.5\n1,\"1,2,3\"\n2,0.5\n3,\"0.5\n");
-    assert_fault(file, 2, "the row has 1 cell");
-    assert_fault(file, 3, "the comma in \"1,000\"");
-    assert_fault(file, 4, "separate a list by spaces");
+    assert_fault(file, 2, "column 2 (steps): the row has 1 cell");
+    assert_fault(file, 3, "column 1 (d): the comma in \"1,000\"");
+    assert_fault(file, 4, "column 2 (steps): \"1,2,3\" is not a number; separate a list");
     assert_next(file, "|2|0.5||");
     assert_ends(file, "line 6: a quote opens here");
 }

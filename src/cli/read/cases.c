@@ -80,6 +80,7 @@ case_file *cases_open(const char *path, const char *const *names, const bool *nu
         cases_close(file);
         return NULL;
     }
+    file->table.caller_says_line = true;
     return file;
 }
 

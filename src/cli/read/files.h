@@ -31,7 +31,7 @@ typedef struct case_file case_file;
 
 typedef struct {
     size_t line;
-    const char *fault; /* why the row can't be used, or NULL */
+    const char *fault; /* why the row can't be used, without its line; or NULL */
     /* One for each of the names given to cases_open: NULL if the cell is empty or the column is
      * absent. Decimal commas have become points, and a list is separated by spaces. */
     const char *const *cells;

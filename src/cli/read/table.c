@@ -212,8 +212,10 @@ bool table_cell_fault(const input_table *table, size_t column, const char *forma
 {
     const char *name = column < table->width ? table->names[column] : "";
     table->report->text[0] = '\0';
-    report_add(table->report, "%.400s, line %zu, column %zu", table->name, table->row->line,
-               column + 1);
+    if (!table->caller_says_line) {
+        report_add(table->report, "%.400s, line %zu, ", table->name, table->row->line);
+    }
+    report_add(table->report, "column %zu", column + 1);
     report_add(table->report, *name ? " (%.80s): " : "%s: ", name);
     va_list arguments;
     va_start(arguments, format);

@@ -17,7 +17,8 @@ typedef struct {
     size_t width;
     char **names; /* "" for a column that has none */
     const row *row;
-    bool row_is_pending; /* the first row has been read, and not yet given */
+    bool row_is_pending;   /* the first row has been read, and not yet given */
+    bool caller_says_line; /* so the fault of a cell starts at its column */
     bool has_title, saw_decimal_comma;
 } input_table;
 
