@@ -14,14 +14,23 @@ support = declare_dependency(
   dependencies: [cmocka] + library_dependencies,
 )
 
-# Each folder lists its cmocka programs in `unit_tests`, and what else they need in `extras`.
+# Each folder lists its cmocka programs in `unit_tests` and `slow_tests`, and what else they need in `extras`.
 foreach folder : ['problem', 'step', 'schedule', 'solve', 'claims', 'precise', 'bounds', 'population', 'read', 'cli']
   unit_tests = []
+  slow_tests = []
   extras = []
   subdir(folder)
-  foreach name : unit_tests
+  foreach name : unit_tests + slow_tests
     program = executable('test_@0@_@1@'.format(folder, name), folder / name + '.c', dependencies: [support, extras])
-    test(folder / name, program, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 900)
+    test(
+      folder / name,
+      program,
+      protocol: 'tap',
+      env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+      depends: alphacalc,
+      suite: name in slow_tests ? ['slow'] : [],
+      timeout: 900,
+    )
   endforeach
 endforeach
 

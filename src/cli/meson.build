@@ -1,15 +1,16 @@
 subdir('read')
 
 argument_sources = files('options.c')
-writer_sources = files('console.c', 'write/cell.c', 'write/escape.c', 'write/writer.c')
+cell_source = files('write/cell.c')
 
 alphacalc = executable(
   'alphacalc',
   argument_sources,
   reader_sources,
-  writer_sources,
+  cell_source,
   'axis.c',
   'batch.c',
+  'console.c',
   'describe.c',
   'inputs.c',
   'main.c',
@@ -24,8 +25,10 @@ alphacalc = executable(
   'commands/sweep.c',
   'commands/tune.c',
   'commands/verdict.c',
+  'write/escape.c',
   'write/gnuplot.c',
   'write/plot.c',
+  'write/writer.c',
   c_args: strict_warnings,
   include_directories: [public_headers, private_headers],
   dependencies: [libm, gsl, openmp, jansson, libcsv],

@@ -25,8 +25,8 @@ static double chi_square_node(double order, double z, double *value)
     return exp(log_density) * scale * (1 + z * z) / square(1 - z * z);
 }
 
-static int integrand(unsigned dimensions, const double *z, void *context, unsigned outputs,
-                     double *result)
+static int peer_integrand(unsigned dimensions, const double *z, void *context, unsigned outputs,
+                          double *result)
 {
     (void)dimensions;
     (void)outputs;
@@ -49,7 +49,7 @@ static double rate_minus_one(double s, void *context)
     for (int i = 0; i < 2; i++) {
         double error = 0;
         at->t = (at->eta + (2 * i - 1) * at->range) / at->b;
-        hcubature(1, integrand, at, 2, low, high, 0, 0, TOL, ERROR_INDIVIDUAL, &h[i], &error);
+        hcubature(1, peer_integrand, at, 2, low, high, 0, 0, TOL, ERROR_INDIVIDUAL, &h[i], &error);
     }
     double q = 1 - at->p;
     return (q * (h[0] + h[1]) + sqrt(square(q * (h[0] - h[1])) + 4 * square(at->p) * h[0] * h[1])) /

@@ -1,1 +1,11 @@
-unit_tests = []
+unit_tests = ['commands', 'sweep', 'formats']
+slow_tests = ['claims']
+
+runner = static_library(
+  'runner',
+  'run.c',
+  cell_source,
+  c_args: '-DCOMMAND_FOLDER="@0@"'.format(meson.project_build_root() / 'src/cli'),
+  dependencies: [support, jansson],
+)
+extras = [jansson, declare_dependency(link_with: runner)]

@@ -1,1 +1,2 @@
-unit_tests = []
+unit_tests = ['problem']
+extras = dependency('threads')

@@ -1,1 +1,1 @@
-unit_tests = ['reference', 'stress']
+unit_tests = ['reference', 'root', 'inverse', 'stress']

@@ -1,5 +1,10 @@
-unit_tests = []
+unit_tests = ['quad', 'cubature', 'mc', 'matrices', 'norm']
 
-unit_tests += ['cubature', 'mc', 'matrices', 'norm']
+eight_lanes = static_library(
+  'eight_lanes',
+  kernel_source,
+  c_args: ['-DLANES=8', '-DKERNEL_NAME=sum_grid_eight_lanes', '-Wno-psabi'],
+  include_directories: private_headers,
+)
 simulation = declare_dependency(link_with: static_library('simulation', 'one_step.c', 'sgd.c', dependencies: support))
-extras += [simulation]
+extras = [simulation, declare_dependency(link_with: eight_lanes)]

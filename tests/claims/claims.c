@@ -1,0 +1,128 @@
+#include "claims/claims.h"
+#include "support/check.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static alphacalc_finding finding_of(const char *id, const char *options)
+{
+    alphacalc_problem *problem = problem_from("%s", options);
+    const alphacalc_finding *found = NULL;
+    assert_int_equal(alphacalc_check(problem, id, &found), ALPHACALC_OK);
+    alphacalc_finding copy = *found;
+    alphacalc_free(problem);
+    return copy;
+}
+
+TEST(the_known_counterexamples_fail_outside_their_hypotheses)
+{
+    static const struct {
+        const char *id, *options;
+        double heavier, lighter, slack;
+        int proved_at;
+    } known[] = {
+        {"iid_vs_constant", "d=1 b=2 eta=1.978 range=0.099", 0.407193, 0.407024, 5e-7, 0},
+        {"cyclic_vs_constant", "d=5 b=32 eta=1.5 range=0.375", 6.11928, 4.89246, 5e-6, 6},
+        {"cyclic_vs_constant", "d=15 b=12 eta=0.509 range=0.024", 20.00033, 19.97928, 5e-6, 20},
+    };
+    for (size_t i = 0; i < LENGTH(known); i++) {
+        alphacalc_finding found = finding_of(known[i].id, known[i].options);
+        assert_int_equal(found.verdict, ALPHACALC_NOT_APPLICABLE);
+        assert_int_equal(found.observed, ALPHACALC_VIOLATED);
+        assert_int_equal(found.proved_at, known[i].proved_at);
+        assert_covers(found.heavier, known[i].heavier, known[i].slack);
+        assert_covers(found.lighter, known[i].lighter, known[i].slack);
+    }
+}
+
+TEST(the_headline_orderings_hold_and_one_is_proved_at_four)
+{
+    for (size_t i = 0; i < 8; i++) {
+        const char *id = alphacalc_claim_at(i)->id;
+        assert_int_equal(finding_of(id, "schedule=markov p=0.3 d=20 b=4").verdict, ALPHACALC_HOLDS);
+    }
+    assert_int_equal(finding_of("markov_vs_cyclic", "schedule=markov p=0.3 d=20 b=4").proved_at, 4);
+    assert_int_equal(finding_of("markov_vs_iid", "schedule=markov p=0.3 d=20 b=4").proved_at, 0);
+}
+
+TEST(known_equalities_are_ties)
+{
+    static const char *const ties[][2] = {
+        {"markov_vs_iid", "p=0.5 d=20 b=4"},           {"markov_vs_cyclic", "p=1 d=20 b=4"},
+        {"iid_vs_cyclic", "range=0 d=20 b=4"},         {"variance", "d=994 b=5 eta=0.01"},
+        {"markov_vs_iid", "p=0.5 d=20 b=4 method=mc"}, {"norm_bound", "d=1 b=1 eta=1.5"},
+    };
+    for (size_t i = 0; i < LENGTH(ties); i++) {
+        alphacalc_finding found = finding_of(ties[i][0], ties[i][1]);
+        assert_int_equal(found.verdict, ALPHACALC_HOLDS);
+        assert_true(found.is_tie);
+    }
+}
+
+TEST(more_digits_decide_what_doubles_cannot)
+{
+    alphacalc_finding found = finding_of("iid_vs_cyclic", "d=20 b=4 eta=0.288 range=1e-10");
+    assert_true(fabs(found.lighter.value - found.heavier.value) <
+                found.heavier.error + found.lighter.error);
+    assert_int_equal(found.verdict, ALPHACALC_HOLDS);
+    assert_int_equal(finding_of("iid_vs_cyclic", "d=20 b=4 eta=0.288 range=1e-30").verdict,
+                     ALPHACALC_UNDECIDED);
+}
+
+TEST(unstable_settings_are_ordered_only_beside_stable_ones)
+{
+    assert_int_equal(finding_of("cyclic_vs_constant", "d=20 b=4 eta=0.33").verdict,
+                     ALPHACALC_HOLDS);
+    assert_int_equal(finding_of("cyclic_vs_constant", "d=20 b=4 eta=0.4").observed,
+                     ALPHACALC_NOT_APPLICABLE);
+}
+
+static bool always(claim_case *at)
+{
+    return at != NULL;
+}
+
+static alphacalc_verdict verdict_on(comparison pair, const char *options)
+{
+    claim_entry entry = {{"made up", "", "", ""}, {pair}};
+    alphacalc_problem *problem = problem_from("%s", options);
+    const alphacalc_finding *found = NULL;
+    assert_int_equal(claim_judge(problem, &entry, &found), ALPHACALC_OK);
+    alphacalc_verdict verdict = found->verdict;
+    alphacalc_free(problem);
+    return verdict;
+}
+
+TEST(a_false_claim_is_violated)
+{
+    comparison backwards = {.heavier = SIDE_CONSTANT, .lighter = SIDE_IID};
+    comparison false_tie = {.heavier = SIDE_IID, .lighter = SIDE_CONSTANT, .tie = always};
+    assert_int_equal(verdict_on(backwards, "d=20 b=4"), ALPHACALC_VIOLATED);
+    assert_int_equal(verdict_on(backwards, "d=20 b=4 method=mc"), ALPHACALC_VIOLATED);
+    assert_int_equal(verdict_on(false_tie, "d=20 b=4"), ALPHACALC_VIOLATED);
+    assert_int_equal(verdict_on(false_tie, "d=20 b=4 method=mc"), ALPHACALC_VIOLATED);
+}
+
+/* At d = 1 the norm bound equals alpha, so about one interval in a hundred misses it. */
+TEST(monte_carlo_never_violates_a_true_claim_by_chance)
+{
+    for (int seed = 0; seed < 300; seed++) {
+        char options[64];
+        snprintf(options, sizeof options, "d=1 b=1 eta=1.5 seed=%d", seed);
+        assert_int_equal(finding_of("norm_bound", options).verdict, ALPHACALC_HOLDS);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_known_counterexamples_fail_outside_their_hypotheses),
+        cmocka_unit_test(the_headline_orderings_hold_and_one_is_proved_at_four),
+        cmocka_unit_test(known_equalities_are_ties),
+        cmocka_unit_test(more_digits_decide_what_doubles_cannot),
+        cmocka_unit_test(unstable_settings_are_ordered_only_beside_stable_ones),
+        cmocka_unit_test(a_false_claim_is_violated),
+        cmocka_unit_test(monte_carlo_never_violates_a_true_claim_by_chance),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
