@@ -25,8 +25,8 @@ double chain_minor_seconds(const exact_plan *plan, double bits)
     return seconds;
 }
 
-/* I - P diag(h), with each row scaled to whole numbers. If `numerators` is NULL, h is 1, except
- * that it is 0 for the state `absent`. */
+/* I - P diag(h), with each row scaled to whole numbers. h is 0 for the state `absent`, and 1 for
+ * the others if `numerators` is NULL. */
 static void fill(mpz_ptr matrix, const exact_plan *plan, mpz_srcptr numerators, mpz_srcptr unit,
                  size_t absent)
 {
@@ -102,11 +102,11 @@ static alphacalc_status last_minor(mpz_ptr minor, const exact_plan *plan, mpz_sr
 /* The root is below 1 exactly when every leading minor is positive. Since P is irreducible, it is
  * 1 exactly when only the last one vanishes. */
 alphacalc_status chain_compare(int *sign, const exact_plan *plan, mpz_srcptr numerators,
-                               mpz_srcptr unit)
+                               mpz_srcptr unit, size_t absent)
 {
     mpz_t minor;
     mpz_init(minor);
-    alphacalc_status status = last_minor(minor, plan, numerators, unit, plan->chain.size);
+    alphacalc_status status = last_minor(minor, plan, numerators, unit, absent);
     *sign = -mpz_sgn(minor);
     mpz_clear(minor);
     return status;

@@ -4,9 +4,10 @@
 
 #include "precise/exact_plan.h"
 
-/* The sign of the Perron root of P diag(h), less 1, where level j has h = numerators[j] / unit. */
+/* The sign of the Perron root of P diag(h), less 1, where level j has h = numerators[j] / unit.
+ * If `absent` is a state, it has h = 0, and the sign at equality can also be 1. */
 alphacalc_status chain_compare(int *sign, const exact_plan *plan, mpz_srcptr numerators,
-                               mpz_srcptr unit);
+                               mpz_srcptr unit, size_t absent);
 
 /* A state's long-run share, times a factor that is the same for all states. */
 alphacalc_status chain_odds(mpz_ptr odds, const exact_plan *plan, size_t state);

@@ -104,6 +104,17 @@ static int compare_mean(exact_moments *h, mpz_srcptr weights)
     return sign;
 }
 
+/* Divides numbers that share the denominator `unit` by `divisor`, unless that is NULL. */
+static void divide(mpz_ptr numerators, size_t count, mpz_ptr unit, mpq_srcptr divisor)
+{
+    if (divisor) {
+        for (size_t j = 0; j < count; j++) {
+            mpz_mul(numerators + j, numerators + j, mpq_denref(divisor));
+        }
+        mpz_mul(unit, unit, mpq_numref(divisor));
+    }
+}
+
 /* The sign of prod h_j^weights[j] - bound. Overwrites the numerators. */
 static int compare_product(exact_moments *h, mpz_srcptr weights, mpq_srcptr bound)
 {
@@ -120,9 +131,8 @@ static int compare_product(exact_moments *h, mpz_srcptr weights, mpq_srcptr boun
             mpz_mul(factors + j, factors + j, factors + j + gap);
         }
     }
-    mpz_mul(factors, factors, mpq_denref(bound));
     mpz_pow_ui(h->unit, h->unit, steps);
-    mpz_mul(h->unit, h->unit, mpq_numref(bound));
+    divide(factors, 1, h->unit, bound);
     int order = mpz_cmp(factors, h->unit);
     return (order > 0) - (order < 0);
 }
@@ -159,14 +169,6 @@ static double reduce(mpz_ptr weights, size_t count)
     return total;
 }
 
-static void divide_levels(exact_moments *h, mpq_srcptr divisor)
-{
-    for (size_t j = 0; j < h->plan->levels; j++) {
-        mpz_mul(h->numerators + j, h->numerators + j, mpq_denref(divisor));
-    }
-    mpz_mul(h->unit, h->unit, mpq_numref(divisor));
-}
-
 /* The sign of lambda - 1. Overwrites the positions with the weights. */
 static alphacalc_status compare_with_one(int *sign, exact_moments *h, double bits)
 {
@@ -184,7 +186,7 @@ static alphacalc_status compare_with_one(int *sign, exact_moments *h, double bit
     if (plan->law == LAW_CHAIN) {
         return chain_minor_seconds(plan, bits) > MOST_SECONDS
                    ? ALPHACALC_NONE
-                   : chain_compare(sign, plan, h->numerators, h->unit);
+                   : chain_compare(sign, plan, h->numerators, h->unit, plan->chain.size);
     }
     clear_denominators(weights, h->denominator, plan->weights, plan->levels);
     if (plan->law == LAW_IID) {
@@ -194,11 +196,7 @@ static alphacalc_status compare_with_one(int *sign, exact_moments *h, double bit
     if (3 * product_seconds(bits * reduce(weights, plan->levels)) > MOST_SECONDS) {
         return ALPHACALC_NONE;
     }
-    mpq_t one;
-    mpq_init(one);
-    mpq_set_ui(one, 1, 1);
-    *sign = compare_product(h, weights, one);
-    mpq_clear(one);
+    *sign = compare_product(h, weights, NULL);
     return ALPHACALC_OK;
 }
 
@@ -214,6 +212,20 @@ static alphacalc_status compare_whole_cycle(int *sign, exact_moments *h, mpq_src
     return ALPHACALC_OK;
 }
 
+static alphacalc_status compare_detours(int *sign, const exact_moments *h, double bits)
+{
+    size_t states = h->plan->chain.size;
+    bool affordable = (double)states * chain_minor_seconds(h->plan, bits) <= MOST_SECONDS;
+    alphacalc_status status = affordable ? ALPHACALC_OK : ALPHACALC_NONE;
+    *sign = -1;
+    for (size_t avoided = 0; avoided < states && status == ALPHACALC_OK; avoided++) {
+        int own = 0;
+        status = chain_compare(&own, h->plan, h->numerators, h->unit, avoided);
+        *sign = own > *sign ? own : *sign;
+    }
+    return status;
+}
+
 /* Roughly how long the polynomial and its values take, if t has `bits` bits above and below. */
 static double moment_seconds(const exact_plan *plan, double s, double bits)
 {
@@ -224,8 +236,8 @@ static double moment_seconds(const exact_plan *plan, double s, double bits)
            (double)plan->levels * s * s * product_seconds(bits) / 2 * fmin(1, 0.03 + bits / 2048);
 }
 
-static alphacalc_status compare_moments(int *sign, exact_moments *h, mpq_srcptr bound,
-                                        bool whole_cycle)
+static alphacalc_status compare_moments(int *sign, exact_moments *h, exact_quantity what,
+                                        mpq_srcptr bound)
 {
     const exact_plan *plan = h->plan;
     clear_denominators(h->positions, h->denominator, plan->t, plan->levels);
@@ -246,16 +258,18 @@ static alphacalc_status compare_moments(int *sign, exact_moments *h, mpq_srcptr 
     for (size_t j = 0; j < plan->levels; j++) {
         bits = most(bits, (long)mpz_sizeinbase(h->numerators + j, 2));
     }
-    if (whole_cycle) {
+    if (what == EXACT_CYCLE) {
         return compare_whole_cycle(sign, h, bound, (double)bits);
     }
-    divide_levels(h, bound);
-    return compare_with_one(sign, h, (double)bits);
+    divide(h->numerators, plan->levels, h->unit, bound);
+    return what == EXACT_DETOUR ? compare_detours(sign, h, (double)bits)
+                                : compare_with_one(sign, h, (double)bits);
 }
 
-alphacalc_status exact_compare(int *sign, const exact_plan *plan, double s, mpq_srcptr bound,
-                               bool whole_cycle)
+alphacalc_status exact_compare(int *sign, const exact_plan *plan, exact_quantity what, double s,
+                               mpq_srcptr bound)
 {
+
     if (plan->rounded || !(s > 0) || fmod(s, 2) != 0 || moment_seconds(plan, s, 1) > MOST_SECONDS) {
         return ALPHACALC_NONE;
     }
@@ -271,7 +285,7 @@ alphacalc_status exact_compare(int *sign, const exact_plan *plan, double s, mpq_
                        .positions = integers,
                        .numerators = integers + plan->levels};
     mpz_inits(h.denominator, h.unit, NULL);
-    alphacalc_status status = compare_moments(sign, &h, bound, whole_cycle);
+    alphacalc_status status = compare_moments(sign, &h, what, bound);
     mpz_clears(h.denominator, h.unit, NULL);
     integers_free(integers, count);
     return status;
@@ -287,11 +301,7 @@ static alphacalc_status prove_setting(const setting *run, int s, int *sign)
     exact_plan plan;
     alphacalc_status status = exact_plan_build(&plan, run, NULL);
     if (status == ALPHACALC_OK) {
-        mpq_t one;
-        mpq_init(one);
-        mpq_set_ui(one, 1, 1);
-        status = exact_compare(sign, &plan, s, one, false);
-        mpq_clear(one);
+        status = exact_compare(sign, &plan, EXACT_RATE, s, NULL);
     }
     exact_plan_free(&plan);
     real_session_close(session);

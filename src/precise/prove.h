@@ -4,10 +4,18 @@
 
 #include "precise/exact_plan.h"
 
-/* The sign of lambda(s) - bound, for an even s > 0 and a positive bound. With `whole_cycle`, a
- * cycle's h^(m)(s) takes the place of lambda(s). Returns NONE if the stepsizes were rounded or the
- * numbers would be too large. Leaves no message. */
-alphacalc_status exact_compare(int *sign, const exact_plan *plan, double s, mpq_srcptr bound,
-                               bool whole_cycle);
+typedef enum {
+    EXACT_RATE,  /* lambda(s) */
+    EXACT_CYCLE, /* a cycle's h^(m)(s) */
+    /* A chain's highest rate while it avoids one state. h^(r)(s) is finite if that is below 1. At
+     * equality the sign can be 0 or 1. */
+    EXACT_DETOUR
+} exact_quantity;
+
+/* The sign of a quantity less a positive bound, or less 1 if that is NULL. Returns NONE unless s is
+ * even and positive, the stepsizes were not rounded, and the numbers stay small enough. Leaves no
+ * message. */
+alphacalc_status exact_compare(int *sign, const exact_plan *plan, exact_quantity what, double s,
+                               mpq_srcptr bound);
 
 #endif

@@ -1,7 +1,6 @@
 #include "precise/question.h"
 
 #include "precise/decimal.h"
-#include "precise/prove.h"
 #include "problem/problem.h"
 
 #include <stdlib.h>
@@ -103,10 +102,10 @@ alphacalc_status question_close(question *q, alphacalc_status status)
     return status;
 }
 
-bool question_rate_equals(const question *q, double s, mpq_srcptr value, bool whole_cycle)
+bool question_equals(const question *q, exact_quantity what, double s, mpq_srcptr value)
 {
     int sign = 0;
-    return exact_compare(&sign, &q->plan, s, value, whole_cycle) == ALPHACALC_OK && sign == 0;
+    return exact_compare(&sign, &q->plan, what, s, value) == ALPHACALC_OK && sign == 0;
 }
 
 long question_first_bits(const question *q, alphacalc_estimate known)

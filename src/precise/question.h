@@ -2,6 +2,7 @@
 #ifndef ALPHACALC_PRECISE_QUESTION_H
 #define ALPHACALC_PRECISE_QUESTION_H
 
+#include "precise/prove.h"
 #include "precise/schedule_growth.h"
 
 typedef struct {
@@ -26,8 +27,8 @@ alphacalc_status question_move(question *q, mpq_srcptr eta);
 /* Passes the message for `status` on to the problem that was asked, and returns `status`. */
 alphacalc_status question_close(question *q, alphacalc_status status);
 
-/* True if lambda(s), or else a whole cycle's h^(m)(s), provably equals `value`. */
-bool question_rate_equals(const question *q, double s, mpq_srcptr value, bool whole_cycle);
+/* True if the quantity provably equals `value`, or 1 if that is NULL. */
+bool question_equals(const question *q, exact_quantity what, double s, mpq_srcptr value);
 
 /* The bits of absolute accuracy to try first, for a value of which this much is known. */
 long question_first_bits(const question *q, alphacalc_estimate known);

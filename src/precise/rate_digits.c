@@ -13,7 +13,7 @@ typedef struct {
     double whole_s; /* s if it is a whole number, else NaN */
     mpfr_t s, growth, low, high;
     char *rate, *log_rate, *h; /* each is empty until confirmed */
-    bool h_is_infinite;
+    bool h_is_absent;
 } rate_request;
 
 /* Sets the ends of s * growth * steps, which is the log of lambda^steps. */
@@ -30,10 +30,10 @@ static void enclose_log(rate_request *request, long bits, mpq_srcptr steps)
 
 /* Writes lambda, or a whole cycle's product. At even s either can be a short decimal, which no
  * precision would move off a change of rounding. */
-static void write_power(rate_request *request, char *text, long bits, bool whole_cycle)
+static void write_power(rate_request *request, char *text, long bits, exact_quantity what)
 {
     question *q = request->q;
-    enclose_log(request, bits, whole_cycle ? q->plan.total_weight : NULL);
+    enclose_log(request, bits, what == EXACT_CYCLE ? q->plan.total_weight : NULL);
     mpfr_prec_t precision = mpfr_get_prec(request->low) + bits_for_digits(q->digits);
     mpfr_prec_round(request->low, precision, NEAR);
     mpfr_prec_round(request->high, precision, NEAR);
@@ -45,10 +45,19 @@ static void write_power(rate_request *request, char *text, long bits, bool whole
     mpq_t boundary;
     mpq_init(boundary);
     if (decimal_boundary(boundary, q->digits, request->low, request->high) &&
-        question_rate_equals(q, request->whole_s, boundary, whole_cycle)) {
+        question_equals(q, what, request->whole_s, boundary)) {
         decimal_write_tie(text, q->digits, request->low, request->high);
     }
     mpq_clear(boundary);
+}
+
+/* Decides h^(r) at its very pole. */
+static bool provably_diverges(const rate_request *request)
+{
+    int sign = 0;
+    return exact_compare(&sign, &request->q->plan, EXACT_DETOUR, request->whole_s, NULL) ==
+               ALPHACALC_OK &&
+           sign >= 0;
 }
 
 static alphacalc_status write_confirmed(rate_request *request, long bits)
@@ -56,14 +65,17 @@ static alphacalc_status write_confirmed(rate_request *request, long bits)
     question *q = request->q;
     enclose_log(request, bits, NULL);
     decimal_write(request->log_rate, q->digits, request->low, request->high);
-    write_power(request, request->rate, bits, false);
+    write_power(request, request->rate, bits, EXACT_RATE);
     if (q->plan.law != LAW_CHAIN) {
-        write_power(request, request->h, bits, q->plan.law == LAW_CYCLE);
+        write_power(request, request->h, bits, q->plan.law == LAW_CYCLE ? EXACT_CYCLE : EXACT_RATE);
+        /* A long enough cycle leaves even MPFR's range, which ends at 10^(+-1.3e18). */
+        request->h_is_absent = mpfr_inf_p(request->high) || mpfr_zero_p(request->low);
         return ALPHACALC_OK;
     }
     alphacalc_status status =
         schedule_regeneration(request->low, request->high, &q->levels, request->s, bits);
-    request->h_is_infinite = mpfr_inf_p(request->low);
+    request->h_is_absent =
+        mpfr_inf_p(request->low) || (mpfr_inf_p(request->high) && provably_diverges(request));
     decimal_write(request->h, q->digits, request->low, request->high);
     return status;
 }
@@ -72,11 +84,7 @@ static alphacalc_status write_confirmed(rate_request *request, long bits)
 static bool write_if_one(rate_request *request)
 {
     question *q = request->q;
-    mpq_t one;
-    mpq_init(one);
-    mpq_set_ui(one, 1, 1);
-    bool is_one = request->whole_s == 0 || question_rate_equals(q, request->whole_s, one, false);
-    mpq_clear(one);
+    bool is_one = request->whole_s == 0 || question_equals(q, EXACT_RATE, request->whole_s, NULL);
     if (is_one) {
         mpfr_set_ui(request->low, 1, NEAR);
         decimal_write(request->rate, q->digits, request->low, request->low);
@@ -114,7 +122,7 @@ static alphacalc_status refine(rate_request *request)
             status = write_confirmed(request, bits);
         }
         if (status != ALPHACALC_OK ||
-            (*request->rate && *request->log_rate && (*request->h || request->h_is_infinite))) {
+            (*request->rate && *request->log_rate && (*request->h || request->h_is_absent))) {
             return status;
         }
     }

@@ -17,7 +17,7 @@ typedef struct {
     const root_search *search;
     int digits;
     long aim;   /* points are placed 2^-aim from the estimate, relatively */
-    long scale; /* log2 of x f'(x) */
+    long scale; /* log2 of x f'(x), or a little less */
     mpfr_t x, value;
     mpfr_t last_x, last_value;
     long bits, last_bits; /* of their errors */
@@ -102,13 +102,16 @@ static void measure_slope(search_state *state)
     }
     mpfr_sub(state->next, state->value, state->last_value, NEAR);
     if (binary_order(state->next) <= 3 - least(state->bits, state->last_bits)) {
-        state->scale -= 16;
+        state->scale = most(state->scale - 16, binary_order(state->value) - 2);
         return;
     }
+    /* Far from the root, f can be much larger than its slope, and then sets the scale itself. */
+    double distance = log_distance(state, state->x, state->last_x);
+    state->scale =
+        most(binary_order(state->next) - lround(distance), binary_order(state->value)) - 2;
     mpfr_sub(state->scratch, state->x, state->last_x, NEAR);
     mpfr_div(state->next, state->next, state->scratch, NEAR);
     extrapolate_slope(state, state->next);
-    state->scale = binary_order(state->slope) + binary_order(state->x) - 2;
 }
 
 /* next = x exp(2^stride), in the direction of the root */

@@ -35,16 +35,6 @@ static alphacalc_status rho_digits(question *q, alphacalc_estimate known, char *
     return status;
 }
 
-static bool rate_is_one(const question *q, double s)
-{
-    mpq_t one;
-    mpq_init(one);
-    mpq_set_ui(one, 1, 1);
-    bool equal = question_rate_equals(q, s, one, false);
-    mpq_clear(one);
-    return equal;
-}
-
 static alphacalc_status growth_at_s(void *context, mpfr_ptr value, mpfr_srcptr s, long bits)
 {
     question *q = context;
@@ -53,7 +43,8 @@ static alphacalc_status growth_at_s(void *context, mpfr_ptr value, mpfr_srcptr s
 
 static bool vanishes_at_s(void *context, mpq_srcptr s)
 {
-    return mpz_cmp_ui(mpq_denref(s), 1) == 0 && rate_is_one(context, mpq_get_d(s));
+    return mpz_cmp_ui(mpq_denref(s), 1) == 0 &&
+           question_equals(context, EXACT_RATE, mpq_get_d(s), NULL);
 }
 
 static alphacalc_status alpha_digits(question *q, double start, long rho_order, char *text)
@@ -132,7 +123,8 @@ static alphacalc_status growth_at_eta(void *context, mpfr_ptr value, mpfr_srcptr
 static bool vanishes_at_eta(void *context, mpq_srcptr eta)
 {
     regime *moment = context;
-    return question_move(moment->q, eta) == ALPHACALC_OK && rate_is_one(moment->q, moment->s);
+    return question_move(moment->q, eta) == ALPHACALC_OK &&
+           question_equals(moment->q, EXACT_RATE, moment->s, NULL);
 }
 
 /* The growth can cross 0 several times, so the search stays close to the first crossing. */
@@ -144,14 +136,24 @@ static alphacalc_status refine_end(regime *moment, alphacalc_estimate eta, char 
     mpfr_inits2(growth_precision(bits_for_digits(q->digits)), lowest, highest, (mpfr_ptr)NULL);
     mpfr_set_d(highest, eta.value + reach, NEAR);
     mpfr_set_d(lowest, eta.value - reach, NEAR);
-    if (mpfr_cmp_q(lowest, q->plan.lowest_eta) < 0) {
-        mpfr_set_q(lowest, q->plan.lowest_eta, MPFR_RNDU);
+    mpq_t edge;
+    mpq_init(edge);
+    mpq_set(edge, q->plan.lowest_eta);
+    bool at_edge = mpfr_cmp_q(lowest, edge) < 0;
+    if (at_edge) {
+        mpfr_set_q(lowest, edge, MPFR_RNDU);
     }
     const setting *run = q->plan.run;
     long scale = least(0, bits_of(eta.value * square(run->sigma))) - 1;
     root_search search = {growth_at_eta, vanishes_at_eta, moment, lowest,
                           highest,       eta.value,       scale};
-    alphacalc_status status = root_digits(&search, q->digits, text);
+    alphacalc_status status = ALPHACALC_OK;
+    /* A root at the very edge has no point below it to confirm it. */
+    if (!(at_edge && vanishes_at_eta(moment, edge) &&
+          decimal_write(text, q->digits, lowest, lowest))) {
+        status = root_digits(&search, q->digits, text);
+    }
+    mpq_clear(edge);
     mpfr_clears(lowest, highest, (mpfr_ptr)NULL);
     return status > ALPHACALC_OK ? ALPHACALC_INACCURATE : status;
 }

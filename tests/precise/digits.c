@@ -140,6 +140,18 @@ TEST(alpha_can_be_arbitrarily_small)
     assert_int_equal(strtol(small.alpha + 22, NULL, 10) - strtol(tiny.alpha + 22, NULL, 10), 260);
 }
 
+/* A ring of K levels leaves its top at a rate of p^(K - 2). */
+TEST(alpha_can_be_below_every_double)
+{
+    const char *format = "d=1 b=1 schedule=markov steps=0.5,1,1,3,3 p=1e-%d";
+    answer small = solve(problem_from(format, 30), 10);
+    answer tiny = solve(problem_from(format, 300), 10);
+    assert_int_equal(tiny.status, ALPHACALC_OK);
+    assert_memory_equal(small.alpha, tiny.alpha, 12);
+    assert_int_equal(strtol(small.alpha + 12, NULL, 10) - strtol(tiny.alpha + 12, NULL, 10),
+                     3 * 270);
+}
+
 TEST(the_limit_on_alpha_holds)
 {
     answer result = solve(problem_from("d=1 b=1 eta=1e-100"), 20);
@@ -166,6 +178,7 @@ TEST(the_variance_ends_where_its_polynomial_says)
     assert_end(problem_from("d=1 b=1 schedule=iid range=0.2"), 2, 20, "0.60000000000000000000");
     assert_end(problem_from("d=1 b=1 schedule=iid steps=1,3"), 2, 20, "0.53333333333333333333");
     assert_end(problem_from("d=1 b=1 schedule=uniform"), 2, 12, "0.653061224490");
+    assert_end(problem_from("d=1 b=1 schedule=uniform range=0.5"), 2, 8, "0.50000000");
     assert_end(problem_from("d=1 b=1 schedule=iid range=1"), 2, 20, "");
     assert_end(problem_from("d=14 b=1"), 2, 2, "0.12"); /* 0.125 */
 }
@@ -264,6 +277,7 @@ int main(void)
         cmocka_unit_test(zero_stepsizes_only_pause_a_cycle),
         cmocka_unit_test(a_matrix_is_normalised_and_its_list_scaled_by_the_shares),
         cmocka_unit_test(alpha_can_be_arbitrarily_small),
+        cmocka_unit_test(alpha_can_be_below_every_double),
         cmocka_unit_test(the_limit_on_alpha_holds),
         cmocka_unit_test(the_variance_ends_where_its_polynomial_says),
         cmocka_unit_test(what_doubles_call_borderline_is_decided),

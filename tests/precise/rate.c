@@ -42,6 +42,8 @@ TEST(second_moments_match_their_closed_forms)
     assert_string_equal(rate_from(QUARTERS "schedule=markov p=0.25", "2", 20).h,
                         "0.98905529953917050691");
     assert_string_equal(rate_from(QUARTERS "schedule=markov p=0.15", "2", 20).h, "");
+    /* (1 - p) h(2) is exactly 1 at the stepsize 1 */
+    assert_string_equal(rate_from("d=1 b=1 schedule=markov p=0.5 steps=0.5,1", "2", 20).h, "");
 }
 
 /* E|1 - X| = 4 / sqrt(2 pi e) */
@@ -84,6 +86,9 @@ TEST(s_can_be_tiny_or_huge)
     assert_string_equal(rate_from("d=1 b=1 eta=1", "1e-900", 10).log_rate, "-4.169916369e-901");
     /* E (X - 1)^s = 2^s Gamma(s + 1/2) / sqrt(pi e) (1 + O(1 / s)) */
     assert_string_equal(rate_from("d=1 b=1 eta=1", "1e9", 6).rate, "4.94421e+8866735513");
+    answer long_cycle = rate_from("d=1 b=1 steps=1,1 durations=1e15,1e15", "1e9", 6);
+    assert_string_equal(long_cycle.rate, "4.94421e+8866735513");
+    assert_string_equal(long_cycle.h, "");
 }
 
 static void assert_matches_doubles(alphacalc_problem *problem, double s)
