@@ -55,7 +55,11 @@ static alphacalc_status alpha_digits(question *q, double start, long rho_order, 
     mpfr_set_d(limit, ALPHA_LIMIT, NEAR);
     root_search search = {growth_at_s, vanishes_at_s, q, lowest, limit, start, rho_order - 1};
     alphacalc_status status = root_digits(&search, q->digits, text);
-    return status == ALPHACALC_NONE ? ALPHACALC_INACCURATE : status;
+    if (status == ALPHACALC_NONE) {
+        return problem_say(q->problem, ALPHACALC_BAD_INPUT,
+                           "--digits reaches down to alpha = 1e-4932, and this one is smaller");
+    }
+    return status;
 }
 
 static alphacalc_status solve(question *q, char *alpha_text, char *rho_text)

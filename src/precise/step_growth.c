@@ -197,7 +197,7 @@ alphacalc_status step_growths(mpfr_ptr growths, const setting *run, mpq_srcptr t
                 worst = step_growth(growths + j, run->d, run->b, t + j, s, bits);
             }
         }
-        if (!is_caller) {
+        if (!is_caller) { /* the caller has a session already, and will need its caches again */
             real_session_close(session);
         }
     }

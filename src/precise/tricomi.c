@@ -152,12 +152,13 @@ static size_t count_terms(const tricomi *g, mpfr_srcptr table, double log2_z, do
                           double *top)
 {
     size_t count = 0;
-    for (size_t n = 0; n < g->terms && offset + (double)g->top_order > 0; n++, offset += log2_z) {
+    for (size_t n = 0; n < g->terms && offset + (double)g->top_order > 0; n++) {
         double size = offset + (double)binary_order(table + n);
         if (size > 0) {
             count = n + 1;
             *top = fmax(*top, size);
         }
+        offset += log2_z;
     }
     return count;
 }

@@ -129,27 +129,21 @@ TEST(a_matrix_is_normalised_and_its_list_scaled_by_the_shares)
     assert_string_equal(chain.rho, iid.rho);
 }
 
-/* A chain that rarely switches has alpha proportional to p. */
-TEST(alpha_can_be_arbitrarily_small)
+static void assert_proportional_to_p(const char *steps, int power)
 {
-    const char *format = "d=1 b=1 schedule=markov steps=1,3 p=1e-%d";
-    answer small = solve(problem_from(format, 40), 20);
-    answer tiny = solve(problem_from(format, 300), 20);
-    assert_int_equal(tiny.status, ALPHACALC_OK);
-    assert_memory_equal(small.alpha, tiny.alpha, 22);
-    assert_int_equal(strtol(small.alpha + 22, NULL, 10) - strtol(tiny.alpha + 22, NULL, 10), 260);
-}
-
-/* A ring of K levels leaves its top at a rate of p^(K - 2). */
-TEST(alpha_can_be_below_every_double)
-{
-    const char *format = "d=1 b=1 schedule=markov steps=0.5,1,1,3,3 p=1e-%d";
-    answer small = solve(problem_from(format, 30), 10);
-    answer tiny = solve(problem_from(format, 300), 10);
+    answer small = solve(problem_from("d=1 b=1 schedule=markov steps=%s p=1e-30", steps), 10);
+    answer tiny = solve(problem_from("d=1 b=1 schedule=markov steps=%s p=1e-300", steps), 10);
     assert_int_equal(tiny.status, ALPHACALC_OK);
     assert_memory_equal(small.alpha, tiny.alpha, 12);
     assert_int_equal(strtol(small.alpha + 12, NULL, 10) - strtol(tiny.alpha + 12, NULL, 10),
-                     3 * 270);
+                     270 * power);
+}
+
+/* alpha follows the rate at which the chain leaves its top: p, or p^(K - 2) on a ring. */
+TEST(alpha_can_be_arbitrarily_small)
+{
+    assert_proportional_to_p("1,3", 1);
+    assert_proportional_to_p("0.5,1,1,3,3", 3);
 }
 
 TEST(the_limit_on_alpha_holds)
@@ -277,7 +271,6 @@ int main(void)
         cmocka_unit_test(zero_stepsizes_only_pause_a_cycle),
         cmocka_unit_test(a_matrix_is_normalised_and_its_list_scaled_by_the_shares),
         cmocka_unit_test(alpha_can_be_arbitrarily_small),
-        cmocka_unit_test(alpha_can_be_below_every_double),
         cmocka_unit_test(the_limit_on_alpha_holds),
         cmocka_unit_test(the_variance_ends_where_its_polynomial_says),
         cmocka_unit_test(what_doubles_call_borderline_is_decided),
