@@ -159,6 +159,33 @@ static bool find_axes(features *rows)
     return found;
 }
 
+/* A few power iterations on c_i = (E a_i^2 (sum of c a^2) - 2 c_i l_i^2) / (l_i sum of c l), which
+ * Gaussian rows solve with c = 1. An axis that outliers lie along gets a large c. */
+VECTORIZED static void find_coupling(features *rows)
+{
+    size_t d = rows->dimension;
+    const double *l = rows->spectrum;
+    double *c = rows->coupling;
+    double *squares = c + d;
+    double *sums = c + 2 * d;
+    for (size_t i = 0; i < d; i++) {
+        c[i] = 1;
+    }
+    for (int round = 0; round < 4; round++) {
+        memset(sums, 0, d * sizeof *sums);
+        for (size_t row = 0; row < rows->count; row++) {
+            for (size_t i = 0; i < d; i++) {
+                squares[i] = square(features_row(rows, row)[i]);
+            }
+            add_multiple(sums, dot(c, squares, d) / (double)rows->count, squares, d);
+        }
+        double trace = dot(c, l, d);
+        for (size_t i = 0; i < d; i++) {
+            c[i] = larger((sums[i] / l[i] - 2 * c[i] * l[i]) / trace, 0.5);
+        }
+    }
+}
+
 /* Tabulating costs as much as entries / 6 passes over the rows, and one lambda(2) takes dozens. */
 static bool worth_tabulating(const features *rows)
 {
@@ -177,7 +204,8 @@ static alphacalc_status prepare_table(alphacalc_problem *problem, features *rows
     rows->spectrum = malloc(data->columns * sizeof *rows->spectrum);
     rows->table = malloc(cells * sizeof *rows->table);
     rows->lengths = malloc(data->rows * sizeof *rows->lengths);
-    if (!rows->spectrum || !rows->table || !rows->lengths) {
+    rows->coupling = malloc(3 * data->columns * sizeof *rows->coupling);
+    if (!rows->spectrum || !rows->table || !rows->lengths || !rows->coupling) {
         return problem_no_memory(problem);
     }
     memcpy(rows->table, data->values, cells * sizeof *rows->table);
@@ -195,6 +223,7 @@ static alphacalc_status prepare_table(alphacalc_problem *problem, features *rows
     if (!find_axes(rows)) {
         return problem_no_memory(problem);
     }
+    find_coupling(rows);
     rows->entries = rows->dimension * (rows->dimension + 1) / 2;
     if (worth_tabulating(rows)) {
         rows->fourth_moments = mean_square(rows, outer_product, rows->entries);
@@ -264,6 +293,7 @@ void features_release(features *rows)
     if (rows && atomic_fetch_sub(&rows->owners, 1) == 1) {
         free(rows->spectrum);
         free(rows->table);
+        free(rows->coupling);
         free(rows->lengths);
         free(rows->fourth_moments);
         free(rows);

@@ -106,7 +106,7 @@ static hump fit_hump(const mover *self, const outlook *view, double chi, double 
     double coupling = square(self->s * noise_share * (1 - rise)) /
                       (view->freedom + self->s * square(noise_share));
     double curvature = (b + self->s * (square(rise) - curved) - coupling) / 2;
-    double shape = clamp(0.8 * curvature, b / 4, b / 2 + self->s);
+    double shape = clamp(curvature - 0.2 * fabs(curvature - b / 2), b / 4, b / 2 + self->s);
     double height = b * log(chi / b) - (chi - b) + self->s * log(stretch);
     if (w > 1.01) {
         height -= view->freedom * (w - 1 - log(w));
@@ -137,7 +137,10 @@ static double find_humps(const mover *self, const outlook *view, hump humps[2])
     }
     humps[0] = fit_hump(self, view, levels[0], widening(view, self->s, levels[0]));
     double odds = exp(humps[0].log_mass - humps[1].log_mass);
-    return clamp(1 / (1 + odds * sqrt(humps[1].shape / humps[0].shape)), 0.02, 0.98);
+    double second = 1 / (1 + odds * sqrt(humps[1].shape / humps[0].shape));
+    double minor = smaller(second, 1 - second);
+    minor = larger(minor, smaller(4 * minor, 0.05));
+    return second < 0.5 ? minor : 1 - minor;
 }
 
 /* The log density of log X under a gamma law, in a form that keeps its digits at a large shape. */

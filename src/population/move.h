@@ -23,9 +23,9 @@ typedef struct {
 typedef enum { PLAIN, LONG_ROW, UNDERSHOOT, OVERSHOOT, WAYS } batch_way;
 
 typedef struct {
-    double stretch;      /* |M x|^2 */
-    double log_ratio;    /* of the batch's true probability to that of drawing it */
-    double credit[WAYS]; /* for a table: the chance that each way drew this batch */
+    double stretch;    /* |M x|^2 */
+    double log_ratio;  /* of the batch's true probability to that of drawing it */
+    double odds[WAYS]; /* for a table: of drawing this batch in each way, up to a factor */
 } move;
 
 /* Both write M x to `moved`, for |x| = 1. `normals` holds a standard normal for each axis. */
@@ -42,7 +42,7 @@ void batch_law_free(batch_law *law);
 /* The unit vector along which a run of unlucky batches grows fastest. */
 const double *batch_law_axis(const batch_law *law);
 
-/* Uses the ways in proportion to `credit` at this node, but gives up none. */
-void batch_law_adapt(batch_law *law, size_t node, const double credit[WAYS]);
+/* The chance of each way at this node: equal at first, and the caller's to change. */
+double *batch_law_shares(batch_law *law, size_t node);
 
 #endif

@@ -11,6 +11,8 @@
 
 enum { PILOT_MEMBERS = 96, PILOT_ROUNDS = 3, PILOT_GENERATIONS = 5 };
 
+#define LEAST_SHARE 0.02
+
 typedef struct {
     const double *direction;
     position place;
@@ -229,7 +231,9 @@ static void choose_guide(mover *step, step_moments eta, double power)
         double own_noise = eta.square * l * l / step->b;
         double least = smaller(own_noise * larger(step->s, 1), eta.mean * l / 2);
         double decay = larger(mean_decay(eta, l, l) - own_noise, least);
-        top = larger(top, step->guide[i] = l / pow(decay / eta.mean, power));
+        double intake = rows->coupling ? rows->coupling[i] * l : l;
+        step->guide[i] = intake / pow(decay / eta.mean, power);
+        top = larger(top, step->guide[i]);
         step->deviation[i] = sqrt(l);
     }
     for (size_t i = 0; i < rows->dimension; i++) {
@@ -239,21 +243,52 @@ static void choose_guide(mover *step, step_moments eta, double power)
     }
 }
 
-/* Tries one step of the node's size on every member. Returns the log of the mean weight. */
-static double try_node(habitat *home, population *pilot, size_t node)
+/* The mixture that makes the weighted batches likeliest, by expectation-maximization. Every way
+ * keeps a share in case the pilot has missed its use, but a wasted batch is noise: so that share
+ * is small beside the noise of the steps themselves. */
+static void fit_shares(const population *pilot, const move *made, double share[WAYS])
 {
+    double activity = 0;
+    for (size_t i = 0; i < pilot->size; i++) {
+        activity += pilot->weights[i] * pilot->home->step.s * fabs(log(made[i].stretch));
+    }
+    for (int round = 0; round < 40; round++) {
+        double credit[WAYS] = {0};
+        for (size_t i = 0; i < pilot->size; i++) {
+            add_multiple(credit, pilot->weights[i] / dot(made[i].odds, share, WAYS), made[i].odds,
+                         WAYS);
+        }
+        double total = 0;
+        for (size_t way = 0; way < WAYS; way++) {
+            double least = LEAST_SHARE * (way == PLAIN ? 1 : clamp(activity / 8, 1e-6, 1));
+            total += share[way] = larger(share[way] * credit[way], least);
+        }
+        rescale(share, 1 / total, WAYS);
+    }
+}
+
+/* Tries one step of the node's size on every member, drawing batches in all ways alike. Returns
+ * the log of the mean weight, and moves the node's shares by `gain` towards the best ones. */
+static double try_node(habitat *home, population *pilot, size_t node, double gain)
+{
+    double fitted[WAYS];
+    double before[WAYS];
+    double *share = home->step.batches ? batch_law_shares(home->step.batches, node) : NULL;
+    for (size_t way = 0; share && way < WAYS; way++) {
+        before[way] = share[way];
+        fitted[way] = share[way] = 1. / WAYS;
+    }
     move made[PILOT_MEMBERS];
     draw_normals(pilot);
     for (size_t i = 0; i < PILOT_MEMBERS; i++) {
         beget(pilot, i, (leg){home->route.node[node], 0, node}, &made[i]);
     }
     double log_h = weigh(pilot);
-    if (home->step.batches) {
-        double credit[WAYS] = {0};
-        for (size_t i = 0; i < PILOT_MEMBERS; i++) {
-            add_multiple(credit, pilot->weights[i], made[i].credit, WAYS);
+    if (share) {
+        fit_shares(pilot, made, fitted);
+        for (size_t way = 0; way < WAYS; way++) {
+            share[way] = before[way] + gain * (fitted[way] - before[way]);
         }
-        batch_law_adapt(home->step.batches, node, credit);
     }
     return log_h;
 }
@@ -270,8 +305,9 @@ static bool run_pilot(habitat *home, uint64_t seed)
         for (int k = 0; round > 0 && k < PILOT_GENERATIONS; k++) {
             advance(&pilot, 0);
         }
+        double gain = 1 / larger(round, 1);
         for (size_t node = 0; node < home->route.nodes; node++) {
-            log_h[node] += (try_node(home, &pilot, node) - log_h[node]) / larger(round, 1);
+            log_h[node] += gain * (try_node(home, &pilot, node, gain) - log_h[node]);
         }
         fits = itinerary_favour(&home->route, log_h);
     }

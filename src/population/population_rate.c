@@ -13,8 +13,8 @@
 #include <stdlib.h>
 
 /* Effort is counted in moves: one step of one member. Work is roughly in nanoseconds. */
-#define FIRST_WORK 3e7
-#define MOST_WORK 6e10
+#define FIRST_WORK 6e7
+#define MOST_WORK 4e10
 #define FEWEST_MOVES 12288.
 #define FIRST_MOVES 98304.
 
@@ -29,7 +29,8 @@ typedef struct {
     rate base;
     const setting *run;
     double move_cost, first_moves, moves;
-    double relaxation; /* steps in which the slowest axis forgets its start */
+
+    double pace; /* s times the slope, where log lambda was last seen to rise */
     uint64_t level;
     double variance_budget; /* the most that has been tried */
     alphacalc_estimate variance;
@@ -44,7 +45,7 @@ static double move_cost(const setting *run)
 {
     double d = (double)run->features->dimension;
     double count = (double)run->features->count;
-    return count == 0 ? 300 + 3 * d : 100 + smaller(run->b, 4 * count) * (20 + d / 2);
+    return count == 0 ? 400 + 5 * d : 150 + smaller(run->b, 4 * count) * (40 + d / 2);
 }
 
 static double period(const schedule *plan)
@@ -52,29 +53,34 @@ static double period(const schedule *plan)
     return plan->law == LAW_CYCLE && plan->lowest < plan->highest ? plan->total_weight : 1;
 }
 
-/* More effort buys both longer lives and more members, so that both biases fall faster than the
- * noise. At s = 0 there is no resampling, and so no use for many members. */
-static design plan_effort(const population_rate *self, double s, double moves)
+/* The bias of a finite population falls with its members, and that of its start with its age,
+ * counted in steps of the pace. Effort is split so that both fall as fast as the noise. */
+static double choose_warm_up(const population_rate *self, double share)
 {
     const schedule *plan = &self->run->plan;
-    double cycle = period(plan);
+    double balanced = sqrt(share / 6 * larger(0.2 / self->pace, 1));
+    return larger(balanced, plan->law == LAW_CHAIN ? (double)plan->states : 0);
+}
+
+/* A cycle is measured over whole periods. At s = 0 nothing is resampled, and few members do. */
+static design plan_effort(const population_rate *self, double s, double moves)
+{
+    double cycle = period(&self->run->plan);
     double populations = moves < FIRST_MOVES / 2 ? 8 : moves < 8 * FIRST_MOVES ? 16 : 32;
     double share = moves / populations;
-    double wanted = larger(2 * self->relaxation, plan->law == LAW_CHAIN ? (double)plan->states : 0);
-    double warm_up =
-        clamp(wanted, 16 * pow(larger(share / 6144, 1), 0.2), larger(16, sqrt(share / 6)));
     double fewest = s > 0 ? FEWEST_MEMBERS : 2;
-    double most = s > 0 ? clamp(2e6 / (double)self->run->features->dimension, 0, 8192) : 4;
-    double members = floor(clamp(share / larger(3 * warm_up, cycle), fewest, most));
+    double most = s > 0 ? smaller(2e6 / (double)self->run->features->dimension, 8192) : 4;
+    double members =
+        floor(clamp(share / larger(3 * choose_warm_up(self, share), cycle), fewest, most));
     double third = larger(share / members / 3, 16);
+    double warm_up = cycle < 4 * third ? ceil(third / cycle) * cycle : larger(third, cycle / 8);
     double cycles = ceil(2 * third / cycle);
     double later = floor(cycles / 2);
-    lifespan span = {
-        (size_t)members,
-        (size_t)(cycle < 4 * third ? ceil(third / cycle) * cycle : larger(third, cycle / 8)),
-        {(size_t)((cycles - later) * cycle), (size_t)(later * cycle)}};
-    double life = (double)(span.warm_up + span.parts[0] + span.parts[1]);
-    return (design){(size_t)clamp(moves / (members * life) + 1, 8, populations), span};
+    double affordable = moves / (members * (warm_up + cycles * cycle)) + 1;
+    return (design){(size_t)clamp(affordable, 8, populations),
+                    {(size_t)members,
+                     (size_t)warm_up,
+                     {(size_t)((cycles - later) * cycle), (size_t)(later * cycle)}}};
 }
 
 static double design_moves(const design *effort)
@@ -92,29 +98,44 @@ static alphacalc_estimate average(const double *first, size_t count)
                                 gsl_stats_sd(first, stride, count) / sqrt((double)count)};
 }
 
-/* The product of a population's mean weights has no bias, so its log is low by half its variance.
- * That is added to the value, and to the error too. So is a drift that noise does not explain, and
- * a penalty once a few members hold all the weight, when the variance no longer tells the bias. */
+/* Besides noise, the error holds
+ *   bias       The product of a population's mean weights has none, so its log is low by half its
+ *              variance. That is also added to the value.
+ *   collapse   Once a few members hold all the weight, the variance no longer tells the bias.
+ *   unsettled  A drift that noise does not explain.
+ *   unseen     A drift too slow to show in so short a life. */
 static growth summarize(const census *counts, const design *effort, double s)
 {
     size_t count = effort->populations;
+    const lifespan *span = &effort->span;
     double quantile = gsl_cdf_tdist_Pinv(0.995, (double)count - 1);
-    double measured = (double)(effort->span.parts[0] + effort->span.parts[1]);
     alphacalc_estimate value = average(&counts->value, count);
     alphacalc_estimate drift = average(&counts->drift, count);
-    alphacalc_estimate slope = average(&counts->slope, count);
-    double crowding = average(&counts->crowding, count).value;
-    double bias = s > 0 ? measured * (double)count * square(value.error) / 2 : 0;
     double unsettled = 2 * larger(fabs(drift.value) - 2 * drift.error, 0);
-    double collapse = larger(crowding - log((double)effort->span.members / 8), 0);
-    return (growth){.value = value.value + smaller(bias, 1),
-                    .error = quantile * value.error + smaller(bias, 1) + unsettled + collapse,
-                    .rounding = 8 * DBL_EPSILON * larger(s, 1) * (1 + fabs(slope.value)),
-                    .slope = s > 0 ? slope.value : 0,
-                    .slope_error = s > 0 ? quantile * slope.error : 0};
+    growth result = {.value = value.value,
+                     .error = quantile * value.error + unsettled,
+                     .rounding = 8 * DBL_EPSILON * (larger(s, 1) + fabs(value.value))};
+    if (s > 0) {
+        alphacalc_estimate slope = average(&counts->slope, count);
+        double measured = (double)(span->parts[0] + span->parts[1]);
+        double bias = smaller(measured * (double)count * square(value.error) / 2, 1);
+        double crowding = average(&counts->crowding, count).value;
+        double collapse = larger(crowding - log((double)span->members / 8), 0);
+        double pace = s * larger(slope.value, 0);
+        double unseen = pace / 4 * exp(-2 * (double)span->warm_up * pace);
+        result.value += bias;
+        result.error += bias + collapse + unseen;
+        result.slope = slope.value;
+        result.slope_error = quantile * slope.error;
+    }
+    if (getenv("V"))
+        printf("     s %g v %g sl %g N %zu W %zu noise %.2g drift %.2g crowd %.2g\n", s,
+               result.value, result.slope, span->members, span->warm_up, quantile * value.error,
+               unsettled, average(&counts->crowding, count).value); // DEBUG
+    return result;
 }
 
-static alphacalc_status survey(const population_rate *self, double s, start_kind start,
+static alphacalc_status survey(population_rate *self, double s, start_kind start,
                                const design *effort, growth *result)
 {
     const setting *run = self->run;
@@ -135,6 +156,9 @@ static alphacalc_status survey(const population_rate *self, double s, start_kind
         return problem_no_memory(run->problem);
     }
     *result = summarize(counts, effort, s);
+    if (result->slope > result->slope_error) {
+        self->pace = s * result->slope;
+    }
     if (!isfinite(result->value + result->error)) {
         return problem_say(run->problem, ALPHACALC_INACCURATE,
                            "a step overflows at s = %g: is --eta on the scale of the data?", s);
@@ -268,7 +292,7 @@ static double guess(rate *base)
         if (survey(self, s, START_FAST, &effort, &found) != ALPHACALC_OK) {
             return s;
         }
-        *(found.value > 0 ? &high : &low) = s;
+        *(found.value > found.error / 3 ? &high : &low) = s;
         s = low == 0 ? s / 3 : isinf(high) ? 3 * s : sqrt(low * high);
     }
     return smaller(high, ALPHA_LIMIT);
@@ -286,13 +310,13 @@ alphacalc_status population_rate_open(const setting *run, rate **result)
     if (!self) {
         return problem_no_memory(run->problem);
     }
-    const features *rows = run->features;
     self->base = (rate){evaluate, refine, guess, destroy, true};
     self->run = run;
     self->move_cost = move_cost(run);
-    self->first_moves = clamp(4 * FIRST_WORK / self->move_cost, FEWEST_MOVES, FIRST_MOVES);
+    self->first_moves = clamp(FIRST_WORK / self->move_cost, FEWEST_MOVES, FIRST_MOVES);
     self->moves = run->samples > 0 ? larger(run->samples, FEWEST_MOVES) : self->first_moves;
-    self->relaxation = 1 / (run->plan.mean * rows->unit * rows->spectrum[rows->dimension - 1]);
+
+    self->pace = 1;
     self->variance.value = NAN;
     return ALPHACALC_OK;
 }

@@ -20,6 +20,7 @@ struct features {
     /* The rest is for a table of data. */
     size_t count; /* 0 for Gaussian rows */
     double *table;
+    double *coupling;         /* how much more each axis is scattered than under Gaussian rows */
     double *lengths;          /* |a|^2 of each row */
     double shortest, longest; /* of those */
     double *fourth_moments;   /* entries x entries, or NULL if a pass over the rows is cheaper */

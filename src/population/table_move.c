@@ -19,8 +19,6 @@
 
 enum { GROUPS = 256, LONG_STARTS = 4 };
 
-#define LEAST_SHARE 0.03
-
 /* A row of group g is exp(tilt score_g - log_mean) times likelier than under PLAIN. */
 typedef struct {
     double tilt, log_mean;
@@ -201,7 +199,9 @@ batch_law *batch_law_new(const features *rows, double b, double s, const double 
     for (size_t k = 0; k < count; k++) {
         solve_tilt(law, nodes[k], -1, &law->nodes[k].tilted[0]);
         solve_tilt(law, nodes[k], 1, &law->nodes[k].tilted[1]);
-        batch_law_adapt(law, k, (double[WAYS]){1, 1, 1, 1});
+        for (size_t way = 0; way < WAYS; way++) {
+            law->nodes[k].share[way] = 1. / WAYS;
+        }
     }
     return law;
 }
@@ -222,12 +222,9 @@ const double *batch_law_axis(const batch_law *law)
     return law->axis;
 }
 
-void batch_law_adapt(batch_law *law, size_t node, const double credit[WAYS])
+double *batch_law_shares(batch_law *law, size_t node)
 {
-    double total = credit[PLAIN] + credit[LONG_ROW] + credit[UNDERSHOOT] + credit[OVERSHOOT];
-    for (size_t way = 0; way < WAYS; way++) {
-        law->nodes[node].share[way] = LEAST_SHARE + (1 - WAYS * LEAST_SHARE) * credit[way] / total;
-    }
+    return law->nodes[node].share;
 }
 
 /* ---- Drawing a batch ---- */
@@ -320,17 +317,12 @@ static void weigh_batch(const batch *drawn, const node_law *node, move *result)
     double under = node->tilted[0].tilt * drawn->scores - b * node->tilted[0].log_mean;
     double over = node->tilted[1].tilt * drawn->scores - b * node->tilted[1].log_mean;
     double top = larger(larger(under, over), 0);
-    double *credit = result->credit;
-    credit[PLAIN] = exp(-top);
-    credit[LONG_ROW] = credit[PLAIN] * drawn->long_chances * (double)drawn->owner->rows->count / b;
-    credit[UNDERSHOOT] = exp(under - top);
-    credit[OVERSHOOT] = exp(over - top);
-    double total = 0;
-    for (size_t way = 0; way < WAYS; way++) {
-        total += credit[way] *= node->share[way];
-    }
-    rescale(credit, 1 / total, WAYS);
-    result->log_ratio = -top - log(total);
+    double *odds = result->odds;
+    odds[PLAIN] = exp(-top);
+    odds[LONG_ROW] = odds[PLAIN] * drawn->long_chances * (double)drawn->owner->rows->count / b;
+    odds[UNDERSHOOT] = exp(under - top);
+    odds[OVERSHOOT] = exp(over - top);
+    result->log_ratio = -top - log(dot(odds, node->share, WAYS));
 }
 
 move table_move(const mover *self, gsl_rng *generator, size_t node, double eta, const double *x,
@@ -339,7 +331,7 @@ move table_move(const mover *self, gsl_rng *generator, size_t node, double eta, 
     size_t d = self->rows->dimension;
     const node_law *law = self->batches ? &self->batches->nodes[node] : NULL;
     batch drawn = {self, x, memcpy(moved, x, d * sizeof *x), eta / self->b, 0, 0};
-    move result = {.credit[PLAIN] = 1};
+    move result = {.odds = {1, 1, 1, 1}};
     if (eta > 0) {
         draw_batch(&drawn, generator, law);
     }
