@@ -187,6 +187,19 @@ static generation advance(population *group, double memory)
     return result;
 }
 
+static census follow(population *group, size_t generations, double memory)
+{
+    census mean = {0};
+    for (size_t k = 0; k < generations; k++) {
+        generation next = advance(group, memory);
+        mean.value +=
+            (group->home->step.s > 0 ? next.log_mean : next.log_growth) / (double)generations;
+        mean.slope += next.log_growth / (double)generations;
+        mean.crowding += next.crowding / (double)generations;
+    }
+    return mean;
+}
+
 bool population_follow(const habitat *home, const lifespan *span, uint64_t seed, uint64_t index,
                        census *result)
 {
@@ -194,25 +207,11 @@ bool population_follow(const habitat *home, const lifespan *span, uint64_t seed,
     if (!population_init(&group, home, span->members, seed, index)) {
         return false;
     }
-    double memory = 1 - 2 / (double)span->warm_up;
-    for (size_t k = 0; k < span->warm_up; k++) {
-        advance(&group, memory);
-    }
-    double measured = (double)(span->parts[0] + span->parts[1]);
-    double sums[2] = {0, 0};
-    *result = (census){0};
-    for (size_t part = 0; part < 2; part++) {
-        for (size_t k = 0; k < span->parts[part]; k++) {
-            generation next = advance(&group, memory);
-            sums[part] += home->step.s > 0 ? next.log_mean : next.log_growth;
-            result->slope += next.log_growth / measured;
-            result->crowding += next.crowding / measured;
-        }
-    }
-    result->value = (sums[0] + sums[1]) / measured;
-    if (span->parts[1] > 0) {
-        result->drift = sums[1] / (double)span->parts[1] - sums[0] / (double)span->parts[0];
-    }
+    double memory = 1 - 2 / (double)(span->warm_up + span->probe);
+    follow(&group, span->warm_up, memory);
+    census probe = follow(&group, span->probe, memory);
+    *result = follow(&group, span->measured, memory);
+    result->drift = span->probe > 0 ? result->value - probe.value : 0;
     population_free(&group);
     return true;
 }

@@ -17,16 +17,17 @@ typedef struct {
     start_kind start;
 } habitat;
 
-/* The generations that are measured come in two parts, to show a drift. The second can be empty. */
+/* The generations of a life, in this order. The probe is the end of the warming up, kept apart to
+ * show whether the start has been forgotten; it can be empty. */
 typedef struct {
     size_t members;
-    size_t warm_up, parts[2];
+    size_t warm_up, probe, measured;
 } lifespan;
 
 /* Means over the measured generations. */
 typedef struct {
     double value;    /* of the log mean weight; at s = 0, of the log growth */
-    double drift;    /* the second part's value less the first's */
+    double drift;    /* that value less the probe's */
     double slope;    /* d value / ds */
     double crowding; /* of log(members / effective members) */
 } census;

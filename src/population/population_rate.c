@@ -58,7 +58,7 @@ static double period(const schedule *plan)
 static double choose_warm_up(const population_rate *self, double share)
 {
     const schedule *plan = &self->run->plan;
-    double balanced = sqrt(share / 6 * larger(0.2 / self->pace, 1));
+    double balanced = sqrt(share / 3 * larger(0.1 / self->pace, 1));
     return larger(balanced, plan->law == LAW_CHAIN ? (double)plan->states : 0);
 }
 
@@ -73,21 +73,19 @@ static design plan_effort(const population_rate *self, double s, double moves)
     double members =
         floor(clamp(share / larger(3 * choose_warm_up(self, share), cycle), fewest, most));
     double third = larger(share / members / 3, 16);
-    double warm_up = cycle < 4 * third ? ceil(third / cycle) * cycle : larger(third, cycle / 8);
-    double cycles = ceil(2 * third / cycle);
-    double later = floor(cycles / 2);
-    double affordable = moves / (members * (warm_up + cycles * cycle)) + 1;
+    double warm_up = cycle < 4 * third ? ceil(third / 2 / cycle) * cycle : larger(third, cycle / 8);
+    double probe = cycle < 4 * third ? warm_up : 0;
+    double measured = ceil(2 * third / cycle) * cycle;
+    double affordable = moves / (members * (warm_up + probe + measured)) + 1;
     return (design){(size_t)clamp(affordable, 8, populations),
-                    {(size_t)members,
-                     (size_t)warm_up,
-                     {(size_t)((cycles - later) * cycle), (size_t)(later * cycle)}}};
+                    {(size_t)members, (size_t)warm_up, (size_t)probe, (size_t)measured}};
 }
 
 static double design_moves(const design *effort)
 {
     const lifespan *span = &effort->span;
     return (double)(effort->populations * span->members) *
-           (double)(span->warm_up + span->parts[0] + span->parts[1]);
+           (double)(span->warm_up + span->probe + span->measured);
 }
 
 /* The mean of one member of `census`, and its standard error. */
@@ -111,18 +109,18 @@ static growth summarize(const census *counts, const design *effort, double s)
     double quantile = gsl_cdf_tdist_Pinv(0.995, (double)count - 1);
     alphacalc_estimate value = average(&counts->value, count);
     alphacalc_estimate drift = average(&counts->drift, count);
-    double unsettled = 2 * larger(fabs(drift.value) - 2 * drift.error, 0);
+    double unsettled = larger(fabs(drift.value) - 1.5 * drift.error, 0);
     growth result = {.value = value.value,
                      .error = quantile * value.error + unsettled,
                      .rounding = 8 * DBL_EPSILON * (larger(s, 1) + fabs(value.value))};
     if (s > 0) {
         alphacalc_estimate slope = average(&counts->slope, count);
-        double measured = (double)(span->parts[0] + span->parts[1]);
-        double bias = smaller(measured * (double)count * square(value.error) / 2, 1);
+
+        double bias = smaller((double)(span->measured * count) * square(value.error) / 2, 1);
         double crowding = average(&counts->crowding, count).value;
         double collapse = larger(crowding - log((double)span->members / 8), 0);
         double pace = s * larger(slope.value, 0);
-        double unseen = pace / 4 * exp(-2 * (double)span->warm_up * pace);
+        double unseen = pace / 4 * exp(-2 * (double)(span->warm_up + span->probe) * pace);
         result.value += bias;
         result.error += bias + collapse + unseen;
         result.slope = slope.value;

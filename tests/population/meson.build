@@ -1,1 +1,6 @@
-unit_tests = []
+population_cases = declare_dependency(
+  link_with: static_library('population_cases', 'cases.c', dependencies: support),
+)
+
+unit_tests = ['features', 'variance', 'rate']
+extras = [population_cases]
