@@ -92,7 +92,7 @@ static void find_levels(const mover *self, const outlook *view, double w, double
     int count = gsl_poly_solve_cubic(linear * (1 + s / b) - 1, quadratic * (1 + 2 * s / b) - linear,
                                      -quadratic, &y[0], &y[1], &y[2]);
     levels[0] = y[count - 1] > 0 ? b / y[count - 1] : b;
-    levels[1] = y[0] > 0 ? clamp(b / y[0], levels[0], 4 * (b + 2 * s)) : levels[0];
+    levels[1] = y[0] > 0 ? clamp(b / y[0], levels[0], 1e40) : levels[0];
 }
 
 /* Laplace's approximation in log X, a little wider. */

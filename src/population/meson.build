@@ -1,4 +1,5 @@
 library_sources += files(
+  'batch_law.c',
   'features.c',
   'gaussian_move.c',
   'itinerary.c',

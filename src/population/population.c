@@ -11,12 +11,13 @@
 
 enum { PILOT_MEMBERS = 96, PILOT_ROUNDS = 3, PILOT_GENERATIONS = 5 };
 
-#define LEAST_SHARE 0.02
+#define LEAST_SHARE 0.01
 
 typedef struct {
     const double *direction;
     position place;
-    double lineage; /* the log growth of its ancestors, above the mean, fading with age */
+    size_t favourite; /* a row of the table */
+    double lineage;   /* the log growth of its ancestors, above the mean, fading with age */
 } member;
 
 typedef struct {
@@ -43,12 +44,14 @@ static void population_free(population *group)
 }
 
 /* Every member has some of every axis: the table may have subspaces that never mix. */
-static void first_direction(population *group, size_t index, double *x)
+static member first_member(population *group, size_t index, double *x)
 {
+    member first = {.direction = x,
+                    .place = itinerary_start(&group->home->route, &group->stream.generator)};
     const mover *step = &group->home->step;
     size_t d = step->rows->dimension;
     bool slow = group->home->start == START_SLOW;
-    double blur = slow ? 0.1 * step->deviation[d - 1] : index % 2 ? 1 : 0.1 / (1 + step->s);
+    double blur = slow ? 0.1 * step->deviation[d - 1] : index % 4 == 3 ? 1 : 0.1 / (1 + step->s);
     for (size_t i = 0; i < d; i++) {
         x[i] = blur * step->deviation[i] * gsl_ran_gaussian_ziggurat(&group->stream.generator, 1);
     }
@@ -56,7 +59,7 @@ static void first_direction(population *group, size_t index, double *x)
         rescale(x, 1 / sqrt((double)d), d);
         x[d - 1] += 1;
     } else if (step->batches) {
-        add_multiple(x, 1, batch_law_axis(step->batches), d);
+        first.favourite = batch_law_seed(step->batches, index / 4, x);
     } else {
         x[0] += 1;
     }
@@ -65,6 +68,7 @@ static void first_direction(population *group, size_t index, double *x)
         length += step->guide[i] * square(x[i]);
     }
     rescale(x, 1 / sqrt(length), d);
+    return first;
 }
 
 /* Members need the right law each, not independence: errors come from whole populations. So
@@ -85,11 +89,9 @@ static bool population_init(population *group, const habitat *home, size_t size,
     group->room[0] = group->weights + size;
     group->room[1] = group->room[0] + size * d;
     group->normals = group->room[1] + size * d;
-    gsl_rng *generator = random_start(&group->stream, seed, index);
+    random_start(&group->stream, seed, index);
     for (size_t i = 0; i < size; i++) {
-        first_direction(group, i, group->room[1] + i * d);
-        group->members[i] =
-            (member){group->room[1] + i * d, itinerary_start(&home->route, generator), 0};
+        group->members[i] = first_member(group, i, group->room[1] + i * d);
     }
     return true;
 }
@@ -111,8 +113,10 @@ static double beget(population *group, size_t i, leg next, move *made)
     size_t d = step->rows->dimension;
     const double *x = group->members[i].direction;
     double *moved = group->room[0] + i * d;
+    group->offspring[i].favourite = group->members[i].favourite;
     *made = step->rows->count > 0
-                ? table_move(step, generator, next.node, next.eta, x, moved)
+                ? table_move(step, generator, next.node, next.eta, x, moved,
+                             &group->offspring[i].favourite)
                 : gaussian_move(step, generator, group->normals + i * group->stride, next.eta, x,
                                 moved);
     /* A step that lands on the optimum does so only to within the rounding of the stepsize. */
@@ -212,6 +216,10 @@ bool population_follow(const habitat *home, const lifespan *span, uint64_t seed,
     census probe = follow(&group, span->probe, memory);
     *result = follow(&group, span->measured, memory);
     result->drift = span->probe > 0 ? result->value - probe.value : 0;
+    for (size_t i = 0; home->step.batches && i < group.size; i++) {
+        result->alignment += batch_law_alignment(home->step.batches, group.members[i].direction) /
+                             (double)group.size;
+    }
     population_free(&group);
     return true;
 }
@@ -259,7 +267,7 @@ static void fit_shares(const population *pilot, const move *made, double share[W
         }
         double total = 0;
         for (size_t way = 0; way < WAYS; way++) {
-            double least = LEAST_SHARE * (way == PLAIN ? 1 : clamp(activity / 8, 1e-6, 1));
+            double least = LEAST_SHARE * (way <= REPEAT ? 1 : clamp(activity / 4, 1e-6, 1));
             total += share[way] = larger(share[way] * credit[way], least);
         }
         rescale(share, 1 / total, WAYS);
@@ -305,7 +313,10 @@ static bool run_pilot(habitat *home, uint64_t seed)
             advance(&pilot, 0);
         }
         double gain = 1 / larger(round, 1);
+        /* The same draws at every node keep the differences between them smooth. */
+        random_stream mark = pilot.stream;
         for (size_t node = 0; node < home->route.nodes; node++) {
+            pilot.stream = mark;
             log_h[node] += gain * (try_node(home, &pilot, node, gain) - log_h[node]);
         }
         fits = itinerary_favour(&home->route, log_h);
@@ -317,7 +328,9 @@ static bool run_pilot(habitat *home, uint64_t seed)
 bool habitat_init(habitat *home, const setting *run, double s, start_kind start, uint64_t seed)
 {
     const features *rows = run->features;
-    *home = (habitat){.step = {.rows = rows, .b = run->b, .s = s}, .start = start};
+    *home =
+        (habitat){.step = {.rows = rows, .b = run->b, .s = s, .aligned = start == START_ALIGNED},
+                  .start = start};
     mover *step = &home->step;
     step->guide = malloc(2 * rows->dimension * sizeof *step->guide);
     if (!step->guide || !itinerary_init(&home->route, &run->plan, rows->unit)) {
@@ -325,7 +338,7 @@ bool habitat_init(habitat *home, const setting *run, double s, start_kind start,
     }
     step->deviation = step->guide + rows->dimension;
     choose_guide(step, schedule_moments(&run->plan, rows->unit),
-                 start == START_FAST && s > 2 ? 2 / s : 1);
+                 start != START_SLOW && s > 2 ? 2 / s : 1);
     if (s > 0 && rows->count > 0) {
         step->batches = batch_law_new(rows, run->b, s, home->route.node, home->route.nodes);
         if (!step->batches) {

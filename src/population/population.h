@@ -6,9 +6,10 @@
 #include "population/itinerary.h"
 #include "population/move.h"
 
-/* A moment is carried either by directions that large steps throw about, or by the one that
- * shrinks most slowly. A finite population seldom finds its way from one kind to the other. */
-typedef enum { START_FAST, START_SLOW } start_kind;
+/* A moment is carried by the directions that large steps throw about, by the one that shrinks most
+ * slowly, or by those of a table's longest rows. A finite population seldom finds its way from one
+ * kind to another, so each has a start and a guide of its own. */
+typedef enum { START_FAST, START_SLOW, START_ALIGNED, START_KINDS } start_kind;
 
 /* All that the populations of one evaluation share. */
 typedef struct {
@@ -26,10 +27,11 @@ typedef struct {
 
 /* Means over the measured generations. */
 typedef struct {
-    double value;    /* of the log mean weight; at s = 0, of the log growth */
-    double drift;    /* that value less the probe's */
-    double slope;    /* d value / ds */
-    double crowding; /* of log(members / effective members) */
+    double value;     /* of the log mean weight; at s = 0, of the log growth */
+    double drift;     /* that value less the probe's */
+    double slope;     /* d value / ds */
+    double crowding;  /* of log(members / effective members) */
+    double alignment; /* at the end: the mean squared cosine with the axis of a table's batches */
 } census;
 
 /* Chooses the guide, and tunes the laws of batches and stepsizes on a small pilot population.

@@ -30,7 +30,8 @@ typedef struct {
     const setting *run;
     double move_cost, first_moves, moves;
 
-    double pace; /* s times the slope, where log lambda was last seen to rise */
+    double pace;      /* s times the slope, where log lambda was last seen to rise */
+    double alignment; /* of the last populations */
     uint64_t level;
     double variance_budget; /* the most that has been tried */
     alphacalc_estimate variance;
@@ -45,7 +46,7 @@ static double move_cost(const setting *run)
 {
     double d = (double)run->features->dimension;
     double count = (double)run->features->count;
-    return count == 0 ? 400 + 5 * d : 150 + smaller(run->b, 4 * count) * (40 + d / 2);
+    return count == 0 ? 400 + 5 * d : 300 + 2 * d + smaller(run->b, 2 * count) * (45 + d / 2);
 }
 
 static double period(const schedule *plan)
@@ -137,7 +138,7 @@ static alphacalc_status survey(population_rate *self, double s, start_kind start
                                const design *effort, growth *result)
 {
     const setting *run = self->run;
-    uint64_t seed = random_derive(run->seed, 2 * self->level + start);
+    uint64_t seed = random_derive(run->seed, START_KINDS * self->level + start);
     census counts[MOST_POPULATIONS];
     habitat home;
     bool fits = habitat_init(&home, run, s, start, seed);
@@ -149,11 +150,19 @@ static alphacalc_status survey(population_rate *self, double s, start_kind start
             problem_progress(run->problem, (double)(k + 1) / (double)count);
         }
     }
+    if (getenv("W") && home.step.batches) {
+        double *sh = batch_law_shares(home.step.batches, 0);
+        printf("  shares %.3g %.3g %.3g %.3g %.3g:", sh[0], sh[1], sh[2], sh[3], sh[4]);
+        for (size_t k = 0; k < count; k++)
+            printf(" %.3g", counts[k].value);
+        puts("");
+    } // DEBUG
     habitat_free(&home);
     if (!fits) {
         return problem_no_memory(run->problem);
     }
     *result = summarize(counts, effort, s);
+    self->alignment = average(&counts->alignment, count).value;
     if (result->slope > result->slope_error) {
         self->pace = s * result->slope;
     }
@@ -162,6 +171,43 @@ static alphacalc_status survey(population_rate *self, double s, start_kind start
                            "a step overflows at s = %g: is --eta on the scale of the data?", s);
     }
     return ALPHACALC_OK;
+}
+
+/* The rate of the fast directions. If a table's populations end up away from its long rows, they
+ * may have lost them by chance. Both runs then estimate the same, and both err on the low side. */
+static alphacalc_status survey_fast(population_rate *self, double s, const design *effort,
+                                    growth *result)
+{
+    const setting *run = self->run;
+    const features *rows = run->features;
+    alphacalc_status status = survey(self, s, START_FAST, effort, result);
+    if (status == ALPHACALC_OK && s > 2 && run->plan.highest * rows->unit * rows->longest > 2 &&
+        self->alignment < 0.4) {
+        growth aligned = *result;
+        status = survey(self, s, START_ALIGNED, effort, &aligned);
+        if (aligned.value - aligned.error > result->value - result->error) {
+            *result = aligned;
+        }
+    }
+    return status;
+}
+
+/* The slow direction shrinks, so it has no say while the fast ones may be growing. Otherwise the
+ * higher rate is the true one. */
+static alphacalc_status survey_all(population_rate *self, double s, const design *effort,
+                                   growth *result)
+{
+    alphacalc_status status = survey_fast(self, s, effort, result);
+    double ceiling = result->value + result->error;
+    if (status == ALPHACALC_OK && ceiling < 0) {
+        growth slow = *result;
+        status = survey(self, s, START_SLOW, effort, &slow);
+        if (slow.value - slow.error > result->value - result->error) {
+            *result = slow;
+            result->error = larger(slow.error, ceiling - slow.value);
+        }
+    }
+    return status;
 }
 
 /* Whether log lambda(2) is known, after an attempt within `budget`. */
@@ -214,17 +260,8 @@ static alphacalc_status evaluate(rate *base, double s, growth *result)
     if (self->run->samples == 0 && design_moves(&effort) * self->move_cost > 2 * MOST_WORK) {
         return refuse_effort(self->run);
     }
-    alphacalc_status status = survey(self, s, s > 0 ? START_FAST : START_SLOW, &effort, result);
-    /* A population that misses what carries the moment is too low, so the higher one is right.
-     * The slow direction shrinks, and has no say while the fast ones may be growing. */
-    if (status == ALPHACALC_OK && s > 0 && result->value + result->error < 0) {
-        growth slow = *result;
-        status = survey(self, s, START_SLOW, &effort, &slow);
-        if (slow.value - slow.error > result->value + result->error / 2 ||
-            (slow.value > result->value && slow.error < result->error)) {
-            *result = slow;
-        }
-    }
+    alphacalc_status status =
+        s > 0 ? survey_all(self, s, &effort, result) : survey(self, s, START_SLOW, &effort, result);
     if (status == ALPHACALC_OK && know_variance(self, CHECK_BUDGET)) {
         check_convexity(self->variance, s, result);
     }
@@ -287,10 +324,10 @@ static double guess(rate *base)
     }
     while (high > 1.1 * low && s > 0.05 && s < ALPHA_LIMIT) {
         growth found = {0};
-        if (survey(self, s, START_FAST, &effort, &found) != ALPHACALC_OK) {
+        if (survey_fast(self, s, &effort, &found) != ALPHACALC_OK) {
             return s;
         }
-        *(found.value > found.error / 3 ? &high : &low) = s;
+        *(found.value > found.error / 3 && found.slope > 0 ? &high : &low) = s;
         s = low == 0 ? s / 3 : isinf(high) ? 3 * s : sqrt(low * high);
     }
     return smaller(high, ALPHA_LIMIT);

@@ -16,6 +16,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_ROUNDS = 100000 };
+
 /* What the unknown is: log lambda for the first three, and -log eta at lambda = 1 for the last. */
 typedef enum { INDEPENDENT, PERIODIC, MARKOV, THRESHOLD } equation;
 
@@ -244,27 +246,36 @@ static double balance(solver *self, double start, double width, double tolerance
     return brent.x_upper;
 }
 
-/* `size` is that of the terms which the unknown is a sum of. */
+/* `size` is that of the terms which the unknown is a sum of. Next to D's own root the unknown can
+ * stand still while Q has yet to settle. So Q is taken from a point just above the unknown, held
+ * for as long as possible: a trace that settles there, below 1, shows that no root lies higher.
+ * The tolerances grow with the rounds, so that a noisy sum ends too. */
 static bool iterate(solver *self, double size, alphacalc_estimate *root)
 {
     double steps = self->kind == PERIODIC ? self->plan->total_weight : (double)self->states;
     double cost = steps * (features_scatter_cost(self->rows) + 50);
     double change = size;
+    double above = NAN;
+    double trace = NAN;
     int settled = 0;
     root->value = 0;
-    for (int round = 1; self->budget > 3 * cost; round++) {
+    for (int round = 1; round <= MOST_ROUNDS && self->budget > 3 * cost; round++) {
         self->budget -= cost;
         scatter(self);
         double grain = DBL_EPSILON * (size + fabs(root->value));
-        double next = balance(self, root->value, larger(change, grain), grain / 64);
+        double margin = (8 + round / 8.) * grain;
+        double next = balance(self, root->value, larger(change, grain), grain / 4);
         change = fabs(next - root->value);
-        root->value = next;
-        root->error = (64 + round) * grain * larger(1, exp(-next));
-        double trace = invert(self, self->rows->entries, next);
+        bool held = next <= above && above <= next + 2 * margin;
+        above = held ? above : next + margin;
+        *root = (alphacalc_estimate){next, (4 + round / 8.) * margin * larger(1, exp(-next))};
+        double before = trace;
+        trace = invert(self, self->rows->entries, above);
         if (isinf(trace)) {
             return false;
         }
-        settled = change <= 8 * grain ? settled + 1 : 0;
+        bool still = fabs(trace - before) <= DBL_EPSILON * (steps + 16) * square(round) * trace;
+        settled = held && still ? settled + 1 : 0;
         if (settled == 2 || trace == 0) {
             return true;
         }

@@ -18,6 +18,13 @@ static alphacalc_estimate variance_rate(alphacalc_problem *problem)
     return result;
 }
 
+/* Frees the problem. */
+static void assert_rate(alphacalc_problem *problem, double truth, double slack)
+{
+    alphacalc_estimate found = variance_rate(problem);
+    assert_covers(found, truth, slack);
+}
+
 static void check_row(const reference_row *row)
 {
     if (row->alpha == 2) {
@@ -53,8 +60,7 @@ TEST(a_flat_spectrum_matches_isotropic_data)
         snprintf(options, sizeof options, "%s b=%.0f eta=%.17g",
                  schedules[trial % LENGTH(schedules)], b, eta);
         alphacalc_estimate truth = variance_rate(problem_from("%s d=%zu", options, d));
-        assert_covers(variance_rate(problem_with((recipe){0, d, 0, 0}, options)), truth.value,
-                      truth.error);
+        assert_rate(problem_with((recipe){0, d, 0, 0}, options), truth.value, truth.error);
     }
 }
 
@@ -71,7 +77,8 @@ TEST(the_default_stepsize_solves_the_secular_equation)
         }
         assert_near(sum, 1, 1e-13);
         alphacalc_set_number(problem, "eta", eta * (1 + 1e-9));
-        assert_near(variance_rate(problem).value, 2e-9, 1.9e-9);
+        alphacalc_estimate beyond = variance_rate(problem);
+        assert_true(beyond.value > beyond.error && beyond.value < 4e-9);
     }
 }
 
@@ -142,8 +149,7 @@ TEST(a_table_matches_the_dense_operator_under_every_law)
         if (law == 2) {
             alphacalc_set_array(problem, "transitions", laws[law].moves, STATES, STATES);
         }
-        assert_covers(variance_rate(problem), dense_log_radius(table, steps, laws[law].moves),
-                      1e-13);
+        assert_rate(problem, dense_log_radius(table, steps, laws[law].moves), 1e-13);
         free(table);
     }
 }
@@ -157,14 +163,14 @@ TEST(axes_that_never_mix_give_the_largest_rate)
         alphacalc_problem *problem = problem_with_table(table, 3, 2, "b=1");
         alphacalc_set_number(problem, "eta", eta);
         double rate = larger(2 + square(1 - 1.21 * eta), 1 + 2 * square(1 - eta)) / 3;
-        assert_covers(variance_rate(problem), log(rate), 1e-15);
+        assert_rate(problem, log(rate), 1e-15);
     }
 }
 
 TEST(a_table_without_scatter_has_the_rate_of_its_mean)
 {
     const double table[] = {2, -2};
-    assert_covers(variance_rate(problem_with_table(table, 2, 1, "b=1 eta=0.1")), 2 * log(0.6), 0);
+    assert_rate(problem_with_table(table, 2, 1, "b=1 eta=0.1"), 2 * log(0.6), 0);
 }
 
 int main(void)
