@@ -123,6 +123,10 @@ static void keep_span(features *rows, double threshold)
     }
     rows->dimension = rank;
     rows->unit *= top;
+    double left = features_total_variance(rows) / rows->unit / 2;
+    while ((left -= rows->spectrum[rows->middle]) > 0) {
+        rows->middle++;
+    }
 }
 
 /* Rewrites the table, in place, in the coordinates of its span. */

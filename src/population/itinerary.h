@@ -36,6 +36,7 @@ bool itinerary_init(itinerary *route, const schedule *plan, double unit);
 bool itinerary_favour(itinerary *route, const double log_h[MOST_NODES]);
 void itinerary_free(itinerary *route);
 
+/* A cycle needs no generator. */
 position itinerary_start(const itinerary *route, gsl_rng *generator);
 leg itinerary_next(const itinerary *route, gsl_rng *generator, position *place);
 

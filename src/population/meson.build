@@ -2,6 +2,7 @@ library_sources += files(
   'batch_law.c',
   'features.c',
   'gaussian_move.c',
+  'guide.c',
   'itinerary.c',
   'population.c',
   'population_rate.c',

@@ -13,7 +13,7 @@ typedef struct batch_law batch_law;
 typedef struct {
     const features *rows;
     double b, s;
-    double *guide;
+    const double *guide;
     double *deviation;           /* the square root of each eigenvalue l */
     double noise, noise_squares; /* the sums of q l and of (q l)^2 */
     batch_law *batches;          /* for a table */

@@ -2,7 +2,7 @@
 
 #include "core/numeric.h"
 #include "core/random.h"
-#include "population/variance.h"
+
 #include "population/vector.h"
 
 #include <gsl/gsl_randist.h>
@@ -22,14 +22,15 @@ typedef struct {
 
 typedef struct {
     const habitat *home;
-    size_t size;
+    mover step; /* with the guide of this age */
+    size_t age, size;
     random_stream stream;
     member *members, *offspring;
     double *weights; /* of the offspring */
     double *room[2]; /* for the directions of the offspring, and of the members */
     double *normals; /* member i reads from i * stride on */
     size_t stride;
-    double *numbers;
+    double *scratch, *numbers;
 } population;
 
 typedef struct {
@@ -43,31 +44,53 @@ static void population_free(population *group)
     free(group->numbers);
 }
 
+static void take_guide(population *group)
+{
+    const habitat *home = group->home;
+    const features *rows = home->step.rows;
+    mover *step = &group->step;
+    *step = home->step;
+    step->guide = home->guides + group->age % home->period * rows->dimension;
+    for (size_t i = 0; i < rows->dimension; i++) {
+        step->noise += step->guide[i] * rows->spectrum[i];
+        step->noise_squares += square(step->guide[i] * rows->spectrum[i]);
+    }
+}
+
+/* Scales x to length 1, and returns the length that it had. */
+static double normalize(const mover *step, double *x)
+{
+    double length = sqrt(weighted_square(step->guide, x, step->rows->dimension));
+    rescale(x, 1 / length, step->rows->dimension);
+    return length;
+}
+
 /* Every member has some of every axis: the table may have subspaces that never mix. */
 static member first_member(population *group, size_t index, double *x)
 {
     member first = {.direction = x,
                     .place = itinerary_start(&group->home->route, &group->stream.generator)};
-    const mover *step = &group->home->step;
+    const mover *step = &group->step;
     size_t d = step->rows->dimension;
-    bool slow = group->home->start == START_SLOW;
-    double blur = slow ? 0.1 * step->deviation[d - 1] : index % 4 == 3 ? 1 : 0.1 / (1 + step->s);
-    for (size_t i = 0; i < d; i++) {
-        x[i] = blur * step->deviation[i] * gsl_ran_gaussian_ziggurat(&group->stream.generator, 1);
+    start_kind start = group->home->start;
+    double blur = start == START_BULK || index % 4 == 3 ? 1 : 0.1 / (1 + step->s);
+    if (start == START_SLOW) {
+        blur = 0.1 * step->deviation[d - 1] / sqrt((double)d);
     }
-    if (slow) {
-        rescale(x, 1 / sqrt((double)d), d);
+    for (size_t i = 0; i < d; i++) {
+        x[i] = blur *
+               step->deviation[start == START_BULK && i < step->rows->middle ? step->rows->middle
+                                                                             : i] *
+               gsl_ran_gaussian_ziggurat(&group->stream.generator, 1);
+    }
+    if (start == START_SLOW) {
         x[d - 1] += 1;
-    } else if (step->batches) {
+    } else if (start != START_BULK && step->batches) {
         first.favourite = batch_law_seed(step->batches, index / 4, x);
-    } else {
+    } else if (start != START_BULK) {
         x[0] += 1;
     }
-    double length = 0;
-    for (size_t i = 0; i < d; i++) {
-        length += step->guide[i] * square(x[i]);
-    }
-    rescale(x, 1 / sqrt(length), d);
+    normalize(step, x);
     return first;
 }
 
@@ -80,7 +103,7 @@ static bool population_init(population *group, const habitat *home, size_t size,
     *group = (population){.home = home, .size = size, .stride = d < 6 ? d : 6 + d / 16};
     group->members = calloc(size, sizeof *group->members);
     group->offspring = calloc(size, sizeof *group->offspring);
-    group->numbers = calloc(size * (1 + 2 * d + group->stride) + d, sizeof *group->numbers);
+    group->numbers = calloc(size * (1 + 2 * d + group->stride) + 2 * d, sizeof *group->numbers);
     if (!group->members || !group->offspring || !group->numbers) {
         population_free(group);
         return false;
@@ -88,7 +111,9 @@ static bool population_init(population *group, const habitat *home, size_t size,
     group->weights = group->numbers;
     group->room[0] = group->weights + size;
     group->room[1] = group->room[0] + size * d;
-    group->normals = group->room[1] + size * d;
+    group->scratch = group->room[1] + size * d;
+    group->normals = group->scratch + d;
+    take_guide(group);
     random_start(&group->stream, seed, index);
     for (size_t i = 0; i < size; i++) {
         group->members[i] = first_member(group, i, group->room[1] + i * d);
@@ -108,11 +133,16 @@ static void draw_normals(population *group)
 /* Moves member i, and sets its offspring's direction and log weight. Returns the log growth. */
 static double beget(population *group, size_t i, leg next, move *made)
 {
-    const mover *step = &group->home->step;
+    const mover *step = &group->step;
     gsl_rng *generator = &group->stream.generator;
     size_t d = step->rows->dimension;
     const double *x = group->members[i].direction;
     double *moved = group->room[0] + i * d;
+    double log_growth = 0;
+    if (group->home->period > 1) {
+        x = memcpy(group->scratch, x, d * sizeof *x);
+        log_growth = log(normalize(step, group->scratch));
+    }
     group->offspring[i].favourite = group->members[i].favourite;
     *made = step->rows->count > 0
                 ? table_move(step, generator, next.node, next.eta, x, moved,
@@ -126,7 +156,7 @@ static double beget(population *group, size_t i, leg next, move *made)
     } else {
         rescale(moved, 1 / sqrt(made->stretch), d);
     }
-    double log_growth = log(made->stretch) / 2;
+    log_growth += log(made->stretch) / 2;
     group->offspring[i].direction = moved;
     group->weights[i] = step->s * log_growth + made->log_ratio + next.log_ratio;
     return log_growth;
@@ -168,6 +198,8 @@ static void resample(population *group)
 static generation advance(population *group, double memory)
 {
     double inherited = 0;
+    group->age++;
+    take_guide(group);
     draw_normals(group);
     for (size_t i = 0; i < group->size; i++) {
         member *child = &group->offspring[i];
@@ -225,30 +257,6 @@ bool population_follow(const habitat *home, const lifespan *span, uint64_t seed,
 }
 
 /* ---- The habitat ---- */
-
-/* The ideal guide is the eigenfunction of the moment. Axis i receives in proportion to l^(s/2) and
- * loses in proportion to its decay, so at lambda = 1 that is about (sum of q x^2)^(s/2) with
- * q = l / decay^(2/s). At s = 2 it is exactly so, for Gaussian rows and independent stepsizes. */
-static void choose_guide(mover *step, step_moments eta, double power)
-{
-    const features *rows = step->rows;
-    double top = 0;
-    for (size_t i = 0; i < rows->dimension; i++) {
-        double l = rows->spectrum[i];
-        double own_noise = eta.square * l * l / step->b;
-        double least = smaller(own_noise * larger(step->s, 1), eta.mean * l / 2);
-        double decay = larger(mean_decay(eta, l, l) - own_noise, least);
-        double intake = rows->coupling ? rows->coupling[i] * l : l;
-        step->guide[i] = intake / pow(decay / eta.mean, power);
-        top = larger(top, step->guide[i]);
-        step->deviation[i] = sqrt(l);
-    }
-    for (size_t i = 0; i < rows->dimension; i++) {
-        step->guide[i] /= top;
-        step->noise += step->guide[i] * rows->spectrum[i];
-        step->noise_squares += square(step->guide[i] * rows->spectrum[i]);
-    }
-}
 
 /* The mixture that makes the weighted batches likeliest, by expectation-maximization. Every way
  * keeps a share in case the pilot has missed its use, but a wasted batch is noise: so that share
@@ -332,13 +340,17 @@ bool habitat_init(habitat *home, const setting *run, double s, start_kind start,
         (habitat){.step = {.rows = rows, .b = run->b, .s = s, .aligned = start == START_ALIGNED},
                   .start = start};
     mover *step = &home->step;
-    step->guide = malloc(2 * rows->dimension * sizeof *step->guide);
-    if (!step->guide || !itinerary_init(&home->route, &run->plan, rows->unit)) {
+    step->deviation = malloc(rows->dimension * sizeof *step->deviation);
+    if (!step->deviation || !itinerary_init(&home->route, &run->plan, rows->unit)) {
         return false;
     }
-    step->deviation = step->guide + rows->dimension;
-    choose_guide(step, schedule_moments(&run->plan, rows->unit),
-                 start != START_SLOW && s > 2 ? 2 / s : 1);
+    for (size_t i = 0; i < rows->dimension; i++) {
+        step->deviation[i] = sqrt(rows->spectrum[i]);
+    }
+    home->guides = guides_new(run, &home->route, s, start, &home->period);
+    if (!home->guides) {
+        return false;
+    }
     if (s > 0 && rows->count > 0) {
         step->batches = batch_law_new(rows, run->b, s, home->route.node, home->route.nodes);
         if (!step->batches) {
@@ -350,7 +362,8 @@ bool habitat_init(habitat *home, const setting *run, double s, start_kind start,
 
 void habitat_free(habitat *home)
 {
-    free(home->step.guide);
+    free(home->step.deviation);
+    free(home->guides);
     batch_law_free(home->step.batches);
     itinerary_free(&home->route);
 }

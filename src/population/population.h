@@ -3,18 +3,15 @@
 #ifndef ALPHACALC_POPULATION_POPULATION_H
 #define ALPHACALC_POPULATION_POPULATION_H
 
-#include "population/itinerary.h"
+#include "population/guide.h"
 #include "population/move.h"
-
-/* A moment is carried by the directions that large steps throw about, by the one that shrinks most
- * slowly, or by those of a table's longest rows. A finite population seldom finds its way from one
- * kind to another, so each has a start and a guide of its own. */
-typedef enum { START_FAST, START_SLOW, START_ALIGNED, START_KINDS } start_kind;
 
 /* All that the populations of one evaluation share. */
 typedef struct {
-    mover step;
+    mover step; /* but for its guide */
     itinerary route;
+    double *guides;
+    size_t period;
     start_kind start;
 } habitat;
 

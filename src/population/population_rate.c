@@ -192,20 +192,60 @@ static alphacalc_status survey_fast(population_rate *self, double s, const desig
     return status;
 }
 
-/* The slow direction shrinks, so it has no say while the fast ones may be growing. Otherwise the
- * higher rate is the true one. */
+/* log lambda is the highest of the rates of the kinds of direction, and at a large s it all but
+ * kinks where two cross. The bulk is a rival if its rate is a much flatter one that may have passed
+ * 0: the root could then lie far below a zero of the fast rate. */
+static bool is_rival(const growth *bulk, const growth *fast)
+{
+    double steepest = bulk->slope + bulk->slope_error;
+    return bulk->value + bulk->error > 0 && steepest > 0 && steepest < fast->slope / 3;
+}
+
+static bool may_have_bulk(const setting *run, double s)
+{
+    return s > 3 && run->features->middle > 2;
+}
+
+/* Takes the other rate if it is surely the higher, but keeps the room that the first leaves. */
+static bool prefer_higher(const growth *other, growth *result)
+{
+    double ceiling = result->value + result->error;
+    bool higher = other->value - other->error > result->value - result->error;
+    if (higher) {
+        *result = *other;
+        result->error = larger(other->error, ceiling - other->value);
+    }
+    return higher;
+}
+
+static alphacalc_status check_bulk(population_rate *self, double s, const design *effort,
+                                   growth *result)
+{
+    design glance = plan_effort(self, s, self->first_moves);
+    growth bulk = *result;
+    alphacalc_status status = survey(self, s, START_BULK, &glance, &bulk);
+    if (status == ALPHACALC_OK && is_rival(&bulk, result) && self->moves > self->first_moves) {
+        status = survey(self, s, START_BULK, effort, &bulk);
+    }
+    if (is_rival(&bulk, result) && !prefer_higher(&bulk, result)) {
+        result->slope_error = result->slope - bulk.slope;
+    }
+    return status;
+}
+
+/* The slowest axis shrinks, so it has a say only once the others surely shrink too. */
 static alphacalc_status survey_all(population_rate *self, double s, const design *effort,
                                    growth *result)
 {
     alphacalc_status status = survey_fast(self, s, effort, result);
-    double ceiling = result->value + result->error;
-    if (status == ALPHACALC_OK && ceiling < 0) {
+    if (status == ALPHACALC_OK && may_have_bulk(self->run, s) &&
+        result->value < 4 * result->error) {
+        status = check_bulk(self, s, effort, result);
+    }
+    if (status == ALPHACALC_OK && result->value + result->error < 0) {
         growth slow = *result;
         status = survey(self, s, START_SLOW, effort, &slow);
-        if (slow.value - slow.error > result->value - result->error) {
-            *result = slow;
-            result->error = larger(slow.error, ceiling - slow.value);
-        }
+        prefer_higher(&slow, result);
     }
     return status;
 }
@@ -306,6 +346,11 @@ static bool provably_light(const setting *run)
     return log_stretch <= 0;
 }
 
+static bool looks_past_root(const growth *found)
+{
+    return found->value > found->error / 3 && found->slope > 0;
+}
+
 /* Brackets the root with the smallest populations, and returns the upper end: below the root,
  * log lambda can be too flat for Newton's method. */
 static double guess(rate *base)
@@ -324,10 +369,14 @@ static double guess(rate *base)
     }
     while (high > 1.1 * low && s > 0.05 && s < ALPHA_LIMIT) {
         growth found = {0};
-        if (survey_fast(self, s, &effort, &found) != ALPHACALC_OK) {
+        alphacalc_status status = survey_fast(self, s, &effort, &found);
+        if (status == ALPHACALC_OK && !looks_past_root(&found) && may_have_bulk(self->run, s)) {
+            status = survey(self, s, START_BULK, &effort, &found);
+        }
+        if (status != ALPHACALC_OK) {
             return s;
         }
-        *(found.value > found.error / 3 && found.slope > 0 ? &high : &low) = s;
+        *(looks_past_root(&found) ? &high : &low) = s;
         s = low == 0 ? s / 3 : isinf(high) ? 3 * s : sqrt(low * high);
     }
     return smaller(high, ALPHA_LIMIT);

@@ -13,6 +13,8 @@ struct features {
     double unit;
     double *spectrum; /* of Sigma = E a a^T: positive, and falling from 1 */
 
+    size_t middle; /* the axis by which half of the variance is reached */
+
     /* A symmetric matrix is stored one diagonal after another, the main one first, with the
      * others times sqrt 2. Gaussian rows keep a diagonal matrix diagonal, and store only that. */
     size_t entries;

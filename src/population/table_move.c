@@ -223,11 +223,6 @@ move table_move(const mover *self, gsl_rng *generator, size_t node, double eta, 
     } else if (eta > 0) {
         add_rows(&drawn, generator, (row_set){NULL, rows->count, rows->count}, (unsigned)self->b);
     }
-    double stretch = 0;
-#pragma omp simd reduction(+ : stretch)
-    for (size_t i = 0; i < rows->dimension; i++) {
-        stretch += self->guide[i] * moved[i] * moved[i];
-    }
-    result.stretch = stretch;
+    result.stretch = weighted_square(self->guide, moved, rows->dimension);
     return result;
 }

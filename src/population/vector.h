@@ -21,6 +21,17 @@ static inline double dot(const double *x, const double *y, size_t count)
     return sum;
 }
 
+/* The sum of q x^2. */
+static inline double weighted_square(const double *q, const double *x, size_t count)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++) {
+        sum += q[i] * x[i] * x[i];
+    }
+    return sum;
+}
+
 /* y += factor x */
 static inline void add_multiple(double *y, double factor, const double *x, size_t count)
 {
