@@ -127,10 +127,6 @@ static growth summarize(const census *counts, const design *effort, double s)
         result.slope = slope.value;
         result.slope_error = quantile * slope.error;
     }
-    if (getenv("V"))
-        printf("     s %g v %g sl %g N %zu W %zu noise %.2g drift %.2g crowd %.2g\n", s,
-               result.value, result.slope, span->members, span->warm_up, quantile * value.error,
-               unsettled, average(&counts->crowding, count).value); // DEBUG
     return result;
 }
 
@@ -150,13 +146,6 @@ static alphacalc_status survey(population_rate *self, double s, start_kind start
             problem_progress(run->problem, (double)(k + 1) / (double)count);
         }
     }
-    if (getenv("W") && home.step.batches) {
-        double *sh = batch_law_shares(home.step.batches, 0);
-        printf("  shares %.3g %.3g %.3g %.3g %.3g:", sh[0], sh[1], sh[2], sh[3], sh[4]);
-        for (size_t k = 0; k < count; k++)
-            printf(" %.3g", counts[k].value);
-        puts("");
-    } // DEBUG
     habitat_free(&home);
     if (!fits) {
         return problem_no_memory(run->problem);
@@ -233,7 +222,7 @@ static alphacalc_status check_bulk(population_rate *self, double s, const design
     return status;
 }
 
-/* The slowest axis shrinks, so it has a say only once the others surely shrink too. */
+/* The slowest axis shrinks, so it has a say only once the others surely shrink too. If their own populations have sunk towards it, it is simply the better start. */
 static alphacalc_status survey_all(population_rate *self, double s, const design *effort,
                                    growth *result)
 {
@@ -242,10 +231,13 @@ static alphacalc_status survey_all(population_rate *self, double s, const design
         result->value < 4 * result->error) {
         status = check_bulk(self, s, effort, result);
     }
-    if (status == ALPHACALC_OK && result->value + result->error < 0) {
+    bool sunk = result->slope < 0;
+    if (status == ALPHACALC_OK && (sunk || result->value + result->error < 0)) {
         growth slow = *result;
         status = survey(self, s, START_SLOW, effort, &slow);
-        prefer_higher(&slow, result);
+        if (prefer_higher(&slow, result) && sunk) {
+            result->error = slow.error;
+        }
     }
     return status;
 }

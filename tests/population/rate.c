@@ -6,6 +6,7 @@
 #include "population/features.h"
 #include "support/reference.h"
 
+#include <gsl/gsl_randist.h>
 #include <string.h>
 
 /* Dozens of 99% intervals are checked one by one, so each gets half as much again: about four
@@ -76,7 +77,7 @@ TEST(a_flat_spectrum_matches_quadrature)
         const char *options;
         double s;
     } trials[] = {
-        {1, "b=1 eta=2", 0.2},
+        {1, "b=1 eta=2", 0.5},
         {1, "b=1 eta=0.01", 180},
         {20, "b=4 eta=0.03", 200},
         {300, "b=8 eta=0.04", 90},
@@ -124,6 +125,48 @@ TEST(the_sampled_rate_meets_the_exact_one_at_two)
         assert_true(found.error < 0.2 * fabs(found.value) + 0.02 * eta);
         alphacalc_free(problem);
     }
+}
+
+/* For any unit v, lambda(s) is at least E (v . M v)^s. Along the longest of many rows in many
+ * dimensions that is far more than ordinary directions show. */
+TEST(the_longest_row_is_not_lost)
+{
+    enum { COUNT = 2000, COLUMNS = 60 };
+    static double table[COUNT][COLUMNS];
+    random_stream stream;
+    gsl_rng *generator = random_start(&stream, 3, 0);
+    for (size_t i = 0; i < COUNT; i++) {
+        for (size_t j = 0; j < COLUMNS; j++) {
+            table[i][j] = i == 0 ? 1.5 : gsl_ran_gaussian(generator, 1);
+        }
+    }
+    /* The first row takes t |a|^2 = 2.7 along itself; the others take about t each. */
+    const double t = 0.02;
+    const double s = 11;
+    double bound = 0;
+    for (unsigned k = 0; k <= 8; k++) {
+        double rest = (8 - k) * t;
+        bound += gsl_ran_binomial_pdf(k, 1. / COUNT, 8) * pow(fabs(1 - 2.7 * k - 0.9 * rest), s);
+    }
+    alphacalc_problem *problem = problem_with_table(table[0], COUNT, COLUMNS, "b=8 eta=0.16");
+    growth found = rate_at(problem, s);
+    assert_true(found.value + found.error > log(bound) && found.error < 0.2);
+    alphacalc_free(problem);
+}
+
+/* The first axis alone would give alpha = 18.03. The other 200 bring it down to 8, but lift the
+ * rate at 18.03 by less than its error: so the steep slope there must not be trusted. */
+TEST(a_flat_bulk_is_not_hidden_by_a_steep_axis)
+{
+    double spectrum[201];
+    for (size_t i = 0; i < LENGTH(spectrum); i++) {
+        spectrum[i] = i == 0 ? 1 : 0.1;
+    }
+    alphacalc_problem *problem = problem_from("b=1 eta=0.09379308");
+    alphacalc_set_array(problem, "spectrum", spectrum, LENGTH(spectrum), 1);
+    growth found = rate_at(problem, 18.031);
+    assert_true(found.slope - found.slope_error < 0.01);
+    alphacalc_free(problem);
 }
 
 /* On a line with a^2 = 1 or 4, a batch is a binomial count. */
@@ -222,6 +265,8 @@ int main(void)
         cmocka_unit_test(known_indices_are_covered),
         cmocka_unit_test(a_flat_spectrum_matches_quadrature),
         cmocka_unit_test(the_sampled_rate_meets_the_exact_one_at_two),
+        cmocka_unit_test(the_longest_row_is_not_lost),
+        cmocka_unit_test(a_flat_bulk_is_not_hidden_by_a_steep_axis),
         cmocka_unit_test(a_table_on_a_line_matches_the_binomial_sum),
         cmocka_unit_test(a_tail_is_light_exactly_when_no_batch_stretches),
         cmocka_unit_test(intervals_cover_at_the_least_effort),

@@ -99,9 +99,12 @@ def table_even(rows: Array, b: int, s: int) -> Operator:
 
 
 def radius(operator: Operator, eta: float, schedule: str) -> float:
-    """The schedules have two levels, eta (1 -+ 1/4), and p = 0.3."""
+    """A cosine falls from 2 eta to 0 in 30 levels. The others have eta (1 -+ 1/4), and p = 0.3."""
     if schedule == "constant":
         matrix = operator(eta)
+    elif schedule == "cosine":
+        levels = [operator(eta * (1 + math.cos(math.pi * k / 29))) for k in range(30)]
+        matrix = np.linalg.multi_dot(levels + levels[-2:0:-1])
     elif schedule == "uniform":
         nodes, weights = special.roots_legendre(5)
         matrix = sum(w / 2 * operator(eta * (1 + x / 4)) for x, w in zip(nodes, weights))
@@ -180,8 +183,8 @@ def emit_even(name: str, recipe: tuple[int, int, float, float], b: int, s: int, 
         eta = stepsize(gaussian_fourth(spectrum, b), kind, 1)
     else:
         eta = stepsize(gaussian_second(spectrum, b), kind, 1)
-    p = " p=0.3" if kind == "markov" else ""
-    emit(name, f"schedule={kind}{p} b={b} eta={eta:.10g}", recipe, s, 1e-7)
+    more = {"markov": " p=0.3", "cosine": f" levels=30 range={eta:.10g}"}.get(kind, "")
+    emit(name, f"schedule={kind}{more} b={b} eta={eta:.10g}", recipe, s, 1e-7)
 
 
 def emit_plane(name: str, small: float, b: int, eta: float) -> None:
@@ -208,6 +211,8 @@ def main() -> None:
     emit_even("table, condition 1e6", (30, 3, 0.03, 0.1), 2, 2, "cyclic")
     emit_even("table, 8 x 3", (8, 3, 0.7, 0.3), 3, 6, "markov")
     emit_even("table of 3 rows, b = 30", (3, 2, 0.7, 0.1), 30, 20, "constant")
+    emit_even("1/k^4, d = 3, cosine", (0, 3, 4, 0), 4, 4, "cosine")
+    emit_even("table, 6 x 2, cosine", (6, 2, 0.3, 0.2), 3, 8, "cosine")
 
 
 if __name__ == "__main__":
