@@ -6,6 +6,7 @@ library_sources += files(
   'itinerary.c',
   'population.c',
   'population_rate.c',
+  'survey.c',
   'table_move.c',
   'variance.c',
 )

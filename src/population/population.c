@@ -258,6 +258,21 @@ bool population_follow(const habitat *home, const lifespan *span, uint64_t seed,
 
 /* ---- The habitat ---- */
 
+/* Makes the odds of each way sum to the same over the pilot's batches, as they would on average.
+ * Otherwise the luck of so small a sample would pass for a tilt. */
+static void calibrate_odds(move *made, size_t count, const double share[WAYS])
+{
+    double sums[WAYS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        add_multiple(sums, 1 / dot(made[i].odds, share, WAYS), made[i].odds, WAYS);
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t way = 0; way < WAYS; way++) {
+            made[i].odds[way] /= larger(sums[way], 1);
+        }
+    }
+}
+
 /* The mixture that makes the weighted batches likeliest, by expectation-maximization. Every way
  * keeps a share in case the pilot has missed its use, but a wasted batch is noise: so that share
  * is small beside the noise of the steps themselves. */
@@ -267,7 +282,7 @@ static void fit_shares(const population *pilot, const move *made, double share[W
     for (size_t i = 0; i < pilot->size; i++) {
         activity += pilot->weights[i] * pilot->home->step.s * fabs(log(made[i].stretch));
     }
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 100; round++) {
         double credit[WAYS] = {0};
         for (size_t i = 0; i < pilot->size; i++) {
             add_multiple(credit, pilot->weights[i] / dot(made[i].odds, share, WAYS), made[i].odds,
@@ -300,6 +315,7 @@ static double try_node(habitat *home, population *pilot, size_t node, double gai
     }
     double log_h = weigh(pilot);
     if (share) {
+        calibrate_odds(made, PILOT_MEMBERS, share);
         fit_shares(pilot, made, fitted);
         for (size_t way = 0; way < WAYS; way++) {
             share[way] = before[way] + gain * (fitted[way] - before[way]);

@@ -29,6 +29,7 @@ typedef struct {
     step_moments eta;
     size_t states, bandwidth;
     double budget;
+    double trace; /* where the iteration ended */
 
     double *left, *right;       /* the two eigenvalues of each entry */
     double *form, *source;      /* Q and F Q, state by state */
@@ -277,6 +278,7 @@ static bool iterate(solver *self, double size, alphacalc_estimate *root)
         bool still = fabs(trace - before) <= DBL_EPSILON * (steps + 16) * square(round) * trace;
         settled = held && still ? settled + 1 : 0;
         if (settled == 2 || trace == 0) {
+            self->trace = trace;
             return true;
         }
         rescale(self->form, 1 / trace, self->states * self->rows->entries);
@@ -370,7 +372,15 @@ alphacalc_status variance_growth(const setting *run, double budget, alphacalc_es
     if (8 * steps * (features_scatter_cost(self.rows) + 50) > budget) {
         return ALPHACALC_NONE;
     }
-    return solve(&self, clamp(size, 1e-250, 1), log_rate);
+    alphacalc_status status = solve(&self, clamp(size, 1e-250, 1), log_rate);
+    /* A trace that is well short of 1 puts the root at D's own, however much finer than rounding.
+     */
+    double slowest = slowest_decay(run);
+    if (status == ALPHACALC_OK && slowest < UNRESOLVED_DECAY && self.trace < 1 - 1e-6 &&
+        fabs(log_rate->value) < 4 * UNRESOLVED_DECAY && log_rate->error > slowest) {
+        *log_rate = (alphacalc_estimate){-2 * slowest, slowest};
+    }
+    return status;
 }
 
 alphacalc_status features_variance_end(alphacalc_problem *problem, const features *rows, double b,

@@ -17,6 +17,15 @@ static inline double mean_decay(step_moments eta, double l, double m)
     return eta.mean * (l + m) - eta.square * l * m;
 }
 
+/* The share that the mean step takes from the slowest axis; and the least that doubles show. */
+static inline double slowest_decay(const setting *run)
+{
+    const features *rows = run->features;
+    return run->plan.mean * rows->unit * rows->spectrum[rows->dimension - 1];
+}
+
+#define UNRESOLVED_DECAY 1e-13
+
 /* log lambda(2), with its rounding. Returns OK, NO_MEMORY, or NONE if it would take more than
  * `budget` multiplications. Leaves no message. */
 alphacalc_status variance_growth(const setting *run, double budget, alphacalc_estimate *log_rate);

@@ -1,5 +1,5 @@
 /* How often the default interval for a spectrum or a table covers the truth.
- * Usage: bench_population_coverage [SEEDS] */
+ * Usage: bench_population_coverage [SEEDS [PART OF A NAME]] */
 #include "support/check.h"
 
 #include "population/cases.h"
@@ -7,13 +7,19 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 static long seeds = 100;
-static long all_runs, all_misses;
+static const char *wanted = "";
+static long cases, all_runs, all_misses;
 
 static void study(const char *name, alphacalc_problem *problem, double truth, double slack)
 {
+    long first_seed = cases++ * seeds;
+    if (!strstr(name, wanted)) {
+        return;
+    }
     long answers = 0;
     long misses = 0;
     double width = 0;
@@ -23,7 +29,7 @@ static void study(const char *name, alphacalc_problem *problem, double truth, do
     for (long seed = 1; seed <= seeds; seed++) {
         alphacalc_estimate alpha;
         alphacalc_estimate rho;
-        alphacalc_set_number(problem, "seed", (double)(all_runs + seed));
+        alphacalc_set_number(problem, "seed", (double)(first_seed + seed));
         if (alphacalc_solve(problem, &alpha, &rho) == ALPHACALC_OK) {
             answers++;
             misses += fabs(alpha.value - truth) > alpha.error + slack;
@@ -57,6 +63,7 @@ static void study_flat(const char *name, size_t d, const char *options)
 int main(int count, char **arguments)
 {
     seeds = count > 1 ? strtol(arguments[1], NULL, 10) : seeds;
+    wanted = count > 2 ? arguments[2] : wanted;
     puts("| Case | α | Answers | Misses | Error | Mean offset / error | CPU seconds |");
     puts("| --- | --- | --- | --- | --- | --- | --- |");
     each_reference_row("spectra.csv", study_row);

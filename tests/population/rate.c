@@ -210,6 +210,19 @@ TEST(a_tail_is_light_exactly_when_no_batch_stretches)
                      ALPHACALC_OK);
 }
 
+/* Computed eigenvalues that should be zero often come out like this. */
+TEST(an_axis_slower_than_rounding_leaves_alpha_alone)
+{
+    alphacalc_problem *problem = problem_from("spectrum=1,0.5,0.1,1e-17 b=1 eta=0.3743732515");
+    alphacalc_estimate alpha = solve(problem);
+    assert_reaches(alpha, 4, 0);
+    for (int s = 0; s <= 2; s++) {
+        growth found = rate_at(problem, s);
+        assert_true(found.value + total_error(&found) < 0 && found.value > -1e-16);
+    }
+    alphacalc_free(problem);
+}
+
 /* At a rate of 1%, four or more misses in 60 have a chance of 0.3%. */
 TEST(intervals_cover_at_the_least_effort)
 {
@@ -269,6 +282,7 @@ int main(void)
         cmocka_unit_test(a_flat_bulk_is_not_hidden_by_a_steep_axis),
         cmocka_unit_test(a_table_on_a_line_matches_the_binomial_sum),
         cmocka_unit_test(a_tail_is_light_exactly_when_no_batch_stretches),
+        cmocka_unit_test(an_axis_slower_than_rounding_leaves_alpha_alone),
         cmocka_unit_test(intervals_cover_at_the_least_effort),
         cmocka_unit_test(the_seed_decides_the_result_and_threads_do_not),
         cmocka_unit_test(a_cycle_too_long_to_follow_is_refused_with_advice),
