@@ -27,7 +27,8 @@ static bool norm_at_least_one(claim_case *at)
 /* Where a search found log h convex enough in the stepsize; docs/claims.md describes it. */
 static bool nearly_log_convex(claim_case *at)
 {
-    return at->d >= at->b + 3 && case_index(at, SIDE_CONSTANT).alpha.value <= 10;
+    return at->d >= at->b + 3 &&
+           case_index(at, SIDE_CONSTANT).alpha.value <= 12 * (at->d - 3) / at->b;
 }
 
 static bool is_flat(claim_case *at)
@@ -105,7 +106,7 @@ static bool second_moment_is_level(claim_case *at)
     return case_variance_sign(at) == 0;
 }
 
-#define LOG_CONVEX "d ≥ b + 3 and α_constant ≤ 10"
+#define LOG_CONVEX "d ≥ b + 3 and α_constant ≤ 12(d − 3)/b"
 
 static const claim_entry claims[] = {
     {{"iid_vs_constant", "Prop. 1", "i.i.d. is heavier than constant", "α_constant ≥ 1"},

@@ -64,7 +64,8 @@ static alphacalc_estimate papers_h(const setting *run, rate *source, alphacalc_e
     }
     double period = schedule_period(&run->plan);
     double h = exp(period * log_rate.value);
-    return (alphacalc_estimate){h, h * (expm1(period * log_rate.error) + 2 * ROUNDOFF)};
+    double highest = exp(period * (log_rate.value + log_rate.error));
+    return (alphacalc_estimate){h, isinf(h) ? 0 : highest - h + 4 * ROUNDOFF * h + DBL_TRUE_MIN};
 }
 
 alphacalc_status alphacalc_rate(alphacalc_problem *problem, double s, alphacalc_estimate *log_rate,

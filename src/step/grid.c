@@ -184,7 +184,7 @@ bool grid_build(const layout *plan, const piece *part, double least_log_ratio, g
                 piece_grid *grid)
 {
     *grid = (piece_grid){0};
-    size_t count = draft_rows(plan, part, least_log_ratio, space, &grid->x_frequency);
+    size_t count = draft_rows(plan, part, least_log_ratio, space, grid);
     if (count == 0) {
         return false;
     }

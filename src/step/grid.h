@@ -27,13 +27,14 @@ typedef struct {
 typedef struct {
     node_grid nodes;
     double x_frequency, y_frequency; /* 2 pi over each mesh */
+    double x_needed;                 /* the frequency that the shape alone needs */
     double last_log_ratio;           /* log(X / b) of the last row */
 } piece_grid;
 
-/* Fills `space->drafts` by rising X, above `least_log_ratio`, and sets the frequency of their mesh.
+/* Fills `space->drafts` by rising X, above `least_log_ratio`, and sets their frequencies.
  * Returns their number, or 0 if memory runs out. */
 size_t draft_rows(const layout *plan, const piece *part, double least_log_ratio, grid_space *space,
-                  double *frequency);
+                  piece_grid *grid);
 
 /* Drafts the rows, and gives them columns. False if memory runs out. The grid lives in `space`. */
 bool grid_build(const layout *plan, const piece *part, double least_log_ratio, grid_space *space,

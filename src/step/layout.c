@@ -36,7 +36,11 @@ static double frequency_for_kink(const layout *plan, double s, double margin)
     double capped = smaller(p, plan->depth);
     double t = plan->tilted.t * p / capped;
     double log_size = log(2 + sqrt(smaller(s, capped))) + log_gamma((capped + 1) / 2);
-    return exp((margin + log_size + capped / 2 * log(2 / t)) / (capped + 1));
+    double frequency = exp((margin + log_size + capped / 2 * log(2 / t)) / (capped + 1));
+    /* That transform comes from a height p / frequency off the real line, where the weight is
+     * larger. */
+    double gain = smaller(square(capped / frequency) / plan->tilted.t, p) / 4;
+    return frequency * exp(smaller(gain, capped) / (capped + 1));
 }
 
 /* Below this u, neither the weight nor Z has any structure left. */
@@ -57,7 +61,8 @@ static void add_whole_piece(layout *plan, const hump *seed, double flat_u, doubl
         .log_ratio = seed->log_ratio,
         .left = {strength, 1},
         .frequency = larger(
-            frequency_for(order + 1 + smaller(plan->tilted.s, 0.5 * order), plan->depth) * stretch,
+            frequency_for(order + 1 + smaller(plan->tilted.s, 0.5 * order), plan->depth + 1) *
+                stretch,
             least_frequency * (1 + flat_u)),
     };
 }
@@ -107,7 +112,7 @@ static void add_side(layout *plan, piece_side side, const hump *seeds, size_t co
     double slope = side == BELOW_KINK ? part.gap : part.gap / part.u; /* of log u */
     part.left = side == BELOW_KINK ? (squeeze){flat_u * fabs(part.gap) / part.u, 1} : to_kink;
     part.right = side == BELOW_KINK ? to_kink : (squeeze){0, 1};
-    part.frequency = frequency_for(order * square(slope) + extra, plan->depth) *
+    part.frequency = frequency_for(order * square(slope) + extra, plan->depth + 1) *
                      (1 + (part.left.strength + part.right.strength) / 2);
     plan->pieces[plan->piece_count++] = part;
 }

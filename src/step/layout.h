@@ -20,8 +20,8 @@ typedef enum { ACROSS_KINK, BELOW_KINK, ABOVE_KINK } piece_side;
 typedef struct {
     piece_side side;
     double log_ratio, u, gap; /* at the origin, where the rows start */
-    double last_gap; /* rows go at least this near the kink, across any valley */
-squeeze left, right;
+    double last_gap;          /* rows go at least this near the kink, across any valley */
+    squeeze left, right;
     double frequency; /* 2 pi over the first mesh to try */
 } piece;
 
@@ -47,11 +47,13 @@ static inline double frequency_for(double order, double depth)
     return sqrt(depth * (1.1 * order + 0.45 * depth));
 }
 
-/* How far the same transform has fallen at half of a frequency that was chosen for `depth`. */
-static inline double depth_at_half(double frequency, double depth)
+/* How far the same transform has fallen at half of `frequency`, for a shape that needs `needed` to
+ * reach `depth`. A singularity off the real line allows no more than half the depth. */
+static inline double depth_at_half(double frequency, double needed, double depth)
 {
-    double linear = larger(square(frequency) / depth - 0.45 * depth, 0);
-    return square(frequency) / (2 * (linear + sqrt(square(linear) + 0.45 * square(frequency))));
+    double linear = larger(square(needed) / depth - 0.45 * depth, 0);
+    double root = sqrt(square(linear) + 0.45 * square(frequency));
+    return smaller(square(frequency) / (2 * (linear + root)), depth / 2);
 }
 
 #endif

@@ -10,10 +10,10 @@
 #define MOST_DEPTH 44.0
 
 /* The errors of the mesh and of the dropped nodes, in units of e^-depth of the terms' size. */
-#define ERROR_FACTOR 40.0
+#define ERROR_FACTOR 100.0
 
 /* How far a nested rule may miss the error that its mesh was designed for, before that counts. */
-#define NESTED_SLACK 30.0
+#define NESTED_SLACK 16.0
 
 grid_kernel *best_kernel(void)
 {
@@ -42,10 +42,10 @@ static void add_piece(total *sum, const node_sum *part, const piece_grid *grid, 
     sum->magnitude += part->magnitude;
     sum->score += part->score;
     sum->rounding = larger(sum->rounding, ROUNDOFF * (12 + (double)grid->nodes.row_count / 3));
-    double x_gain = exp(depth_at_half(grid->x_frequency, depth));
+    double x_gain = exp(depth_at_half(grid->x_frequency, grid->x_needed, depth));
     sum->surprise += x_gain * fabs(cell[0][0] + cell[0][1] - cell[1][0] - cell[1][1]);
     if (grid->y_frequency > 0) {
-        double y_gain = exp(depth_at_half(grid->y_frequency, depth));
+        double y_gain = exp(depth_at_half(grid->y_frequency, grid->y_frequency, depth));
         sum->surprise +=
             y_gain * fabs(cell[0][0] - cell[0][1] + cell[1][0] - cell[1][1]) +
             smaller(x_gain, y_gain) * fabs(cell[0][0] - cell[0][1] - cell[1][0] + cell[1][1]);
@@ -152,7 +152,7 @@ static bool extend(const expansion *known, double depth, double s, growth *resul
     }
     double added = log1p(change);
     /* The errors grow with s, and the moments carry their own. */
-    double inflation = 1 + 2 * fabs(shift) / known->s + fabs(shift) * known->reach;
+    double inflation = 2 * fabs(shift) / known->s + exp(fabs(shift) * known->reach);
     result->value += added;
     result->error = (result->error + remainder / (1 + change)) * inflation;
     result->rounding = result->rounding * inflation + 4 * ROUNDOFF * fabs(added);
@@ -246,7 +246,7 @@ step_method *quad_method_new(const setting *run)
         return NULL;
     }
     /* An error in log h reaches alpha multiplied by about sqrt(d): a spread over a drift. */
-    double depth = log(6 * ERROR_FACTOR * sqrt(smaller(run->d, 1e3)) / run->tol);
+    double depth = log(4 * ERROR_FACTOR * sqrt(smaller(run->d, 1e3)) / run->tol);
     *self = (quad_method){{quad_evaluate, quad_refine, false},
                           run,
                           integrand_of(run->d, run->b, 0, 0),

@@ -129,18 +129,18 @@ static double coarseness(const layout *plan, const row_draft *rows, size_t count
             bend = smaller(bend, widths + row[-1].cut.log_weight - 2 * row->cut.log_weight +
                                      row[1].cut.log_weight);
         }
-        worst = larger(worst, -bend * (row->margin - EXTRA_CUT));
+        worst = larger(worst, -bend * row->margin);
     }
     return sqrt(worst / (2 * square(M_PI)));
 }
 
 size_t draft_rows(const layout *plan, const piece *part, double least_log_ratio, grid_space *space,
-                  double *frequency)
+                  piece_grid *grid)
 {
-    *frequency = part->frequency;
+    grid->x_frequency = part->frequency;
     for (;;) {
         size_t count = 0;
-        double mesh = 2 * M_PI / *frequency;
+        double mesh = 2 * M_PI / grid->x_frequency;
         if (!march(plan, part, -mesh, least_log_ratio, space, &count)) {
             return 0;
         }
@@ -150,9 +150,10 @@ size_t draft_rows(const layout *plan, const piece *part, double least_log_ratio,
         }
         double factor = coarseness(plan, space->drafts, count);
         if (factor <= 1.02) {
+            grid->x_needed = factor * grid->x_frequency;
             return count;
         }
 
-        *frequency *= smaller(1.05 * factor, 4);
+        grid->x_frequency *= smaller(1.05 * factor, 4);
     }
 }

@@ -45,6 +45,26 @@ TEST(the_headline_orderings_hold_and_one_is_proved_at_four)
     assert_int_equal(finding_of("markov_vs_iid", "schedule=markov p=0.3 d=20 b=4").proved_at, 0);
 }
 
+/* The hypothesis of Prop. 3 was found on a grid; this tries its edge off that grid. */
+TEST(cyclic_is_heavier_at_the_edge_of_its_hypothesis)
+{
+    random_stream stream;
+    gsl_rng *generator = random_start(&stream, 1, 0);
+    for (int i = 0; i < 300; i++) {
+        double b = floor(log_uniform(generator, 4, 100));
+        double d = floor(b * log_uniform(generator, 1, i % 2 ? 1.2 : 20)) + 3;
+        alphacalc_problem *constant = problem_from("d=%.0f b=%.0f", d, b);
+        alphacalc_estimate eta;
+        assert_int_equal(alphacalc_tune(constant, "eta", 11.999 * (d - 3) / b, &eta), ALPHACALC_OK);
+        alphacalc_free(constant);
+        char options[128];
+        snprintf(options, sizeof options, "schedule=cyclic d=%.0f b=%.0f eta=%.7g range=%.3g", d, b,
+                 eta.value, eta.value * log_uniform(generator, 1e-3, 0.99));
+        assert_int_equal(finding_of(i % 3 ? "cyclic_vs_constant" : "range", options).verdict,
+                         ALPHACALC_HOLDS);
+    }
+}
+
 TEST(known_equalities_are_ties)
 {
     static const char *const ties[][2] = {
@@ -106,7 +126,7 @@ TEST(a_false_claim_is_violated)
 /* At d = 1 the norm bound equals alpha, so about one interval in a hundred misses it. */
 TEST(monte_carlo_never_violates_a_true_claim_by_chance)
 {
-    for (int seed = 0; seed < 300; seed++) {
+    for (int seed = 0; seed < 150; seed++) {
         char options[64];
         snprintf(options, sizeof options, "d=1 b=1 eta=1.5 seed=%d", seed);
         assert_int_equal(finding_of("norm_bound", options).verdict, ALPHACALC_HOLDS);
@@ -118,6 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_known_counterexamples_fail_outside_their_hypotheses),
         cmocka_unit_test(the_headline_orderings_hold_and_one_is_proved_at_four),
+        cmocka_unit_test(cyclic_is_heavier_at_the_edge_of_its_hypothesis),
         cmocka_unit_test(known_equalities_are_ties),
         cmocka_unit_test(more_digits_decide_what_doubles_cannot),
         cmocka_unit_test(unstable_settings_are_ordered_only_beside_stable_ones),

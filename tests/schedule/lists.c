@@ -126,6 +126,16 @@ TEST(uniform_at_a_large_alpha_matches_mpfr)
     assert_covers(
         alpha_of("schedule=uniform d=4 b=367 eta=1.01518393525274 range=0.296614658110828"),
         124.223066016454, 1e-12);
+    assert_covers(
+        alpha_of(
+            "schedule=uniform d=106960 b=603488 eta=0.751101291422659 range=0.423515327082769"),
+        207624.469224, 5e-7);
+    assert_covers(
+        alpha_of("schedule=uniform d=4 b=349127686 eta=1.40858814216081 range=0.515803110514218"),
+        7027743.12906, 5e-6);
+    assert_covers(
+        alpha_of("schedule=uniform d=1 b=13 eta=3.7352324923332e-08 range=3.7352324923332e-08"),
+        312460926.342, 5e-4);
 }
 
 static double rho_of(double eta)

@@ -204,8 +204,11 @@ static exit_code survey(const batch *rows, alphacalc_problem **valid)
         if (batch_problem(rows, index, &problem) == ALPHACALC_OK) {
             unused &= unused_args(problem, unused);
             fit_table(rows, problem, false);
-            alphacalc_free(*valid);
-            *valid = problem;
+            /* The one that uses the most options describes the sweep best. */
+            bool is_fuller = !*valid || has_input(problem, ARG_P) + has_input(problem, ARG_RANGE) >
+                                            has_input(*valid, ARG_P) + has_input(*valid, ARG_RANGE);
+            alphacalc_free(is_fuller ? *valid : problem);
+            *valid = is_fuller ? problem : *valid;
             continue;
         }
         same_fault &= !fault.text[0] || strcmp(fault.text, alphacalc_message(problem)) == 0;
@@ -252,16 +255,12 @@ static plot_axis axis_to_plot(const axis *along, double *values)
 
 static exit_code draw(const request *job, const sweep *plan, alphacalc_problem *sample)
 {
-    /* Inputs that move with a varied one are not constants of the picture. */
-    arg_set fixed =
-        ~plan->varied &
-        ~(plan->varied & ARG_BIT(ARG_ETA) && !job->values[ARG_RANGE] ? ARG_BIT(ARG_RANGE) : 0);
-    alphacalc_problem *described = must_have(alphacalc_copy(job->problem));
-    for (arg_id id = ARG_D; id <= ARG_P; id++) {
-        alphacalc_set_number(described, arg_specs[id].name, input_number(sample, id));
-    }
-    spelling title = spell_inputs(described, fixed);
-    alphacalc_free(described);
+    /* The default range moves with eta, so the title gives its rule. */
+    bool range_moves = plan->varied & ARG_BIT(ARG_ETA) && has_input(sample, ARG_RANGE) &&
+                       alphacalc_get(sample, "range")->is_default;
+    spelling title = spell_inputs(sample, ~(plan->varied | (range_moves ? ARG_BIT(ARG_RANGE) : 0)));
+    size_t used = strlen(title.text);
+    snprintf(title.text + used, sizeof title.text - used, "%s", range_moves ? ", R = η/4" : "");
     double *values =
         must_have(calloc(plan->x->count + (plan->y ? plan->y->count : 0), sizeof(double)));
     const char *own = input_word(sample, ARG_SCHEDULE);

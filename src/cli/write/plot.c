@@ -15,10 +15,9 @@ static const char *const dashes[MOST_SERIES] = {"solid",      "(12,5)", "solid",
 static const char *label_of(const char *name)
 {
     static const char *const labels[][2] = {
-        {"d", "dimension {/:Italic d}"},   {"b", "batch size {/:Italic b}"},
-        {"eta", "mean stepsize η"},        {"range", "range {/:Italic R}"},
-        {"levels", "levels {/:Italic K}"}, {"p", "probability {/:Italic p}"},
-        {"sigma", "feature scale σ"},      {"s", "order of the moment {/:Italic s}"},
+        {"d", "dimension d"},         {"b", "batch size b"},          {"eta", "mean stepsize η"},
+        {"range", "range R"},         {"levels", "levels K"},         {"p", "probability p"},
+        {"sigma", "feature scale σ"}, {"s", "order of the moment s"},
     };
     for (size_t i = 0; i < LENGTH(labels); i++) {
         if (strcmp(name, labels[i][0]) == 0) {
@@ -88,7 +87,7 @@ static void set_heights(FILE *script, const figure *picture, double level, doubl
 
 static exit_code plot_curves(const char *path, const figure *picture, bool of_indices)
 {
-    FILE *script = gnuplot_begin(path, 6.4, 4);
+    FILE *script = gnuplot_begin(path, 6.8, 4);
     if (!script) {
         return EXIT_UNWRITTEN;
     }
@@ -108,16 +107,16 @@ static exit_code plot_curves(const char *path, const figure *picture, bool of_in
     fprintf(script,
             "set xrange [%.15g:%.15g]\nset ylabel '%s'\nset title '%s'\n"
             "set border 3\nset tics nomirror out scale 0.6\nset grid lc '#e8e8e8' lt 1 lw 0.6\n"
-            "set key below samplen 2.5 width 1 Left reverse\nplot ",
+            "set key outside right top samplen 2.5 spacing 1.3 Left reverse\nplot ",
             order[0].place, order[x->count - 1].place,
-            of_indices ? "tail index α" : "growth per step λ({/:Italic s})", picture->title);
+            of_indices ? "tail index α" : "growth per step λ(s)", picture->title);
     for (size_t series = 0; series < picture->series_count; series++) {
         fprintf(script, "$series%zu with %s lw 2 lc '%s' dt %s title '%s', ", series,
                 x->count <= 20 ? "linespoints pt 7 ps 0.5" : "lines", colours[series],
                 dashes[series], picture->series_names[series]);
     }
     fprintf(script, "%g with lines lw 1 lc '#777777' dt (5,5) title '%s'\n", level,
-            of_indices ? "α = 2" : "λ = 1, at {/:Italic s} = α");
+            of_indices ? "α = 2" : "λ = 1");
     free(order);
     return gnuplot_finish(script, path);
 }
@@ -207,7 +206,7 @@ exit_code plot_phases(const char *path, const figure *picture)
                   xs, ys);
         fputs("END\n", script);
     }
-    fprintf(script, "set rmargin 12\nset multiplot layout %zu,%zu\n", down, across);
+    fprintf(script, "set multiplot layout %zu,%zu\n", down, across);
     for (size_t series = 0; series < panels; series++) {
         fprintf(script,
                 "set title '%s%s%s'\nplot $panel%zu using 1:($5 < 0 ? NaN : $3):1:2:3:4:5 "

@@ -178,7 +178,7 @@ void stream_fit(stream *table, const record *row)
 {
     for (size_t i = 0; i < row->count; i++) {
         const field *item = &row->fields[i];
-        if (item->readers & FOR_PEOPLE) {
+        if (item->readers & formats[table->format].readers & FOR_PEOPLE) {
             size_t width = item->value.kind == CELL_TEXT ? text_width(item->value.text)
                                                          : strlen(spell(item->value).text);
             width = width > text_width(item->title) ? width : text_width(item->title);
