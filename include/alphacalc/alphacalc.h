@@ -181,12 +181,12 @@ ALPHACALC_API alphacalc_status alphacalc_prove(alphacalc_problem *problem, int s
 /* ---- Bounds (isotropic data) ---- */
 
 /* The lower bound on alpha from the spectral norm, by Monte Carlo. Returns OK, ABOVE_LIMIT, or
- * NONE if the norm does not contract, as whenever d > b. */
+ * NONE if the norm does not contract, as whenever d > b, or if d > 10,000. */
 ALPHACALC_API alphacalc_status alphacalc_norm_bound(alphacalc_problem *problem,
                                                     alphacalc_estimate *alpha_lower);
 
 /* A bound on E|x|^s, and the exact E|x|^2, for the options "noise", "start" and "iterations".
- * Each returns OK, or NONE if the moment is infinite. */
+ * Each returns OK, or NONE if the moment is infinite or above 1e308. */
 ALPHACALC_API alphacalc_status alphacalc_moment_bound(alphacalc_problem *problem, double s,
                                                       alphacalc_estimate *bound);
 ALPHACALC_API alphacalc_status alphacalc_second_moment(alphacalc_problem *problem,

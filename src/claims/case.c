@@ -8,7 +8,7 @@
 
 /* Where the norm bound starts. It is far below alpha in most cases, and is tightened in the rest.
  */
-#define NORM_TOL 0.05
+#define NORM_SAMPLES 1024.0
 
 static bool succeeded(claim_case *at, alphacalc_status status, const alphacalc_problem *source)
 {
@@ -159,9 +159,9 @@ static alphacalc_status solve_side(alphacalc_problem *problem, bool norm, double
         return status;
     }
     index->sampled = norm || run->method == METHOD_MC;
-    bool fixed_effort = index->sampled && run->samples > 0;
-    double effort = fixed_effort ? smaller(run->samples * square(gain), 1e12)
-                                 : (norm && run->method != METHOD_MC ? NORM_TOL : run->tol) / gain;
+    double samples = run->samples > 0 ? run->samples : norm ? NORM_SAMPLES : 0;
+    bool fixed_effort = index->sampled && samples > 0;
+    double effort = fixed_effort ? smaller(samples * square(gain), 1e12) : run->tol / gain;
     if (reseed) {
         problem->seed = random_derive(run->seed, reseed);
         problem_put(problem, OPTION_SEED, (double)problem->seed);

@@ -42,6 +42,7 @@ TEST(a_hump_that_appears_nearby_is_not_missed)
 {
     assert_covers(alpha_of("schedule=markov p=0.1 d=200 b=12 eta=0.00338 range=0.00085"),
                   4979.6326198434940708, 0);
+    assert_covers(alpha_of("d=589050501 b=1 eta=3.2073358793647874e-09"), 346296461.58, 0.005);
 }
 
 static alphacalc_status status_of(const char *options)

@@ -27,8 +27,17 @@ static const grid_schedule schedules[] = {
     {"markov", 2, 0.3}, {"markov", 2, 0.8}, {"cyclic", 2, 0.1}, {"cyclic", 3, 0},
     {"iid", 2, 0.5},    {"iid", 4, 0},      {"markov", 3, 0.6}, {"constant", 2, 1},
 };
-static const double dimensions[] = {1, 2, 5, 10, 20, 50, 200, 10000};
-static const double batch_sizes[] = {1, 2, 4, 12, 32, 256, 4096};
+/* Pairs of d and b. Those with d <= b are fewer, as each needs a Monte Carlo norm bound. */
+#define BEYOND(b)                                                                                  \
+    {(b) + 1, b}, {(b) + 3, b}, {2 * (b) + 3, b}, {5 * (b) + 3, b}, {30 * (b), b},                 \
+    {                                                                                              \
+        1000 * (b), b                                                                              \
+    }
+static const double models[][2] = {
+    {1, 1},    {1, 2},    {1, 32},    {1, 4096},  {2, 2},      {2, 12},
+    {2, 1e6},  {3, 256},  {5, 32},    {5, 1000},  {10, 32},    BEYOND(1),
+    BEYOND(2), BEYOND(4), BEYOND(12), BEYOND(32), BEYOND(256), BEYOND(4096),
+};
 /* As multiples of the constant stepsize at which the variance ends. */
 static const double stepsizes[] = {0.03, 0.4, 0.7, 0.85, 0.95, 1.02, 1.2, 2};
 /* As multiples of the stepsize. */
@@ -36,8 +45,8 @@ static const double ranges[] = {0.05, 0.25, 0.75};
 
 size_t check_grid_size(void)
 {
-    return LENGTH(counterexamples) + LENGTH(schedules) * LENGTH(dimensions) * LENGTH(batch_sizes) *
-                                         LENGTH(stepsizes) * LENGTH(ranges);
+    return LENGTH(counterexamples) +
+           LENGTH(schedules) * LENGTH(models) * LENGTH(stepsizes) * LENGTH(ranges);
 }
 
 /* Short decimals make a counterexample easy to type, and a proof quick. */
@@ -65,8 +74,8 @@ static grid_case case_at(size_t index)
     at.schedule = schedules[take_digit(&index, LENGTH(schedules))];
     double range = ranges[take_digit(&index, LENGTH(ranges))];
     double stepsize = stepsizes[take_digit(&index, LENGTH(stepsizes))];
-    at.b = batch_sizes[take_digit(&index, LENGTH(batch_sizes))];
-    at.d = dimensions[index];
+    at.d = models[index][0];
+    at.b = models[index][1];
     at.eta = rounded(stepsize * 2 * at.b / (at.d + at.b + 1), 3);
     at.range = rounded(range * at.eta, 2);
     return at;
