@@ -34,4 +34,7 @@ foreach folder : ['problem', 'step', 'schedule', 'solve', 'claims', 'precise', '
   endforeach
 endforeach
 
+test('docs', find_program('docs.py'), args: alphacalc, suite: 'slow', timeout: 900)
+test('tables', find_program('../scripts/tables'), args: ['--check', '--command', alphacalc], suite: 'slow', timeout: 900)
+
 subdir('bench')

@@ -7,3 +7,8 @@ executable('bench_bare_solves', 'bare_solves.c', dependencies: support)
 executable('bench_search', 'search.c', dependencies: support)
 executable('bench_population_coverage', 'population_coverage.c', dependencies: [population_cases, support])
 executable('bench_population_hill', 'population_hill.c', 'hill.c', dependencies: [population_cases, support])
+
+libmvec = cc.find_library('mvec', required: false)
+if libmvec.found() and cc.has_function('_ZGVdN4v_log1p', dependencies: libmvec)
+  executable('bench_exp_log', 'exp_log.c', c_args: ['-mavx2', '-mfma', '-ffp-contract=fast'], dependencies: [support, libmvec])
+endif

@@ -26,6 +26,12 @@ typedef struct {
     bool ignores_hypotheses;
 } survey;
 
+static bool is_a_side(const char *schedule, const alphacalc_finding *found)
+{
+    return schedule && (strcmp(schedule, found->heavier_name) == 0 ||
+                        strcmp(schedule, found->lighter_name) == 0);
+}
+
 static double complexity_of(alphacalc_problem *problem, const alphacalc_finding *found)
 {
     double size = log2(input_number(problem, ARG_D) * input_number(problem, ARG_B)) +
@@ -35,6 +41,7 @@ static double complexity_of(alphacalc_problem *problem, const alphacalc_finding 
                     ? (double)strlen(spell_exact(input_number(problem, id)).text) / 4
                     : 2;
     }
+    size += is_a_side(input_word(problem, ARG_SCHEDULE), found) ? 0 : 1;
     /* Two indices in the wrong order say more than an index beside an unstable setting. */
     bool both_stable = found->heavier.value > 0 && found->lighter.value > 0;
     return size + (both_stable ? 0 : 1e3) + (found->verdict == ALPHACALC_VIOLATED ? 0 : 1e6);
@@ -54,6 +61,10 @@ static void count(tally *sum, const batch_item *item, const alphacalc_finding *f
         (complexity == sum->complexity && item->index < sum->index)) {
         alphacalc_free(sum->example);
         sum->example = must_have(alphacalc_copy(item->problem));
+        const char *own = input_word(sum->example, ARG_SCHEDULE);
+        if (!is_a_side("markov", found) && !(own && strcmp(own, "markov") == 0)) {
+            alphacalc_set(sum->example, "p", NULL);
+        }
         sum->finding = *found;
         sum->complexity = complexity;
         sum->index = item->index;
