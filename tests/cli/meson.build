@@ -1,5 +1,5 @@
 unit_tests = ['commands', 'sweep', 'formats']
-slow_tests = ['claims']
+slow_tests = ['claims', 'limits']
 
 runner = static_library(
   'runner',

@@ -76,20 +76,28 @@ static void explain_isotropic(document *doc, const outcome *found)
     }
 }
 
-static void show_shares(document *doc, record *summary, alphacalc_problem *problem, double alpha)
+static void show_shares(document *doc, record *summary, alphacalc_problem *problem,
+                        alphacalc_estimate alpha)
 {
     double stepsizes[MOST_SHARES];
-    double shares[MOST_SHARES];
+    double ends[2][MOST_SHARES];
     size_t count = 0;
-    alphacalc_tail_shares(problem, alpha, stepsizes, shares, MOST_SHARES, &count);
+    /* At either end of alpha's interval, widened to cover the error of each h. */
+    double reach = alpha.error + 1e-8 * alpha.value;
+    for (int i = 0; i < 2 && alpha.value > 2 * reach; i++) {
+        alphacalc_tail_shares(problem, alpha.value + (i ? reach : -reach), stepsizes, ends[i],
+                              MOST_SHARES, &count);
+    }
     json_t *list = must_have(json_array());
     char words[1024] = "";
     for (size_t i = 0; i < count; i++) {
-        json_array_append_new(list, json_pack("{sfsf}", "eta", stepsizes[i], "share", shares[i]));
+        double share = (ends[0][i] + ends[1][i]) / 2;
+        json_array_append_new(list, json_pack("{sfsfsf}", "eta", stepsizes[i], "share", share,
+                                              "share_error", fabs(ends[1][i] - share) + 1e-9));
         size_t used = strlen(words);
-        if (count <= 4 || shares[i] >= 0.05) {
+        if (count <= 4 || share >= 0.05) {
             snprintf(words + used, sizeof words - used, "%s%.0f%% follow%s %.6g", used ? ", " : "",
-                     100 * shares[i], used ? "" : " a step of", stepsizes[i]);
+                     100 * share, used ? "" : " a step of", stepsizes[i]);
         }
     }
     record_attach(summary, "tail_shares", list);
@@ -143,7 +151,7 @@ static void show_own(request *job, const lineup *rows)
     explain_index(doc, own, found);
     explain_moments(doc, found, known);
     explain_isotropic(doc, found);
-    show_shares(doc, &summary, own, found->alpha.value);
+    show_shares(doc, &summary, own, found->alpha);
     show_equivalent(doc, &summary, rows);
     explain_cycle_growth(doc, log_growth);
     write_table(doc, FOR_JSON, NULL, &summary, 1);
