@@ -250,7 +250,7 @@ alphacalc_status gaussian_rate_open(const setting *run, step_method *method, rat
         return problem_no_memory(run->problem);
     }
     *self = (gaussian_rate){
-        {evaluate, refine, guess, destroy, method->sampled}, .run = run, .method = method};
+        {evaluate, refine, guess, destroy, method->sampled, false}, .run = run, .method = method};
     if (!prepare(self)) {
         destroy(&self->base);
         return problem_no_memory(run->problem);

@@ -15,6 +15,9 @@ struct rate {
     double (*guess)(rate *self);
     void (*destroy)(rate *self);
     bool sampled; /* errors are half a 99% interval */
+    /* Set by a caller that needs more than the sign and the zeros. Otherwise a negative value may
+     * be that of the rising branch of log lambda, where a flat one lies between it and 0. */
+    bool value_matters;
 };
 
 /* The rate that the setting's data and method call for. `run` must outlive it. */

@@ -33,6 +33,7 @@ alphacalc_status alphacalc_solve(alphacalc_problem *problem, alphacalc_estimate 
  * meaningful at the root. An error of `tol` in log lambda is good enough in any case. */
 static alphacalc_status accurate_rate(const setting *run, rate *source, double s, growth *result)
 {
+    source->value_matters = true;
     for (;;) {
         alphacalc_status status = source->evaluate(source, s, result);
         if (status != ALPHACALC_OK) {
