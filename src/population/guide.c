@@ -72,10 +72,13 @@ static void periodic_guides(const setting *run, const itinerary *route, double s
     for (size_t k = 0; k < period; k++) {
         steps[k] = itinerary_next(route, NULL, &place).eta;
     }
-    for (size_t k = 2 * period; k-- > 0;) {
-        double *q = guides + k % period * d;
-        memcpy(q, guides + (k + 1) % period * d, d * sizeof *q);
-        step_back(run, s, steps[k % period], q);
+    const double *later = guides;
+    for (int round = 0; round < 2; round++) {
+        for (size_t k = period; k-- > 0;) {
+            double *q = memcpy(guides + k * d, later, d * sizeof *q);
+            step_back(run, s, steps[k], q);
+            later = q;
+        }
     }
 }
 

@@ -121,10 +121,14 @@ static alphacalc_status evaluate(rate *base, double s, growth *result)
     if (self->run->samples == 0 && design_moves(&effort) * self->move_cost > 2 * MOST_WORK) {
         return refuse_effort(self->run);
     }
+    self->sampler.value_matters = base->value_matters;
     design glance = plan_effort(self, s, self->first_moves);
     alphacalc_status status = survey_all(&self->sampler, s, &effort, &glance, result);
     if (status == ALPHACALC_OK && know_variance(self, CHECK_BUDGET)) {
-        check_convexity(self->variance, s, result);
+        /* The rising branch can lie below a negative bound. */
+        if (base->value_matters || s < 2 || self->variance.value > 0) {
+            check_convexity(self->variance, s, result);
+        }
     }
     return status;
 }
@@ -206,7 +210,11 @@ alphacalc_status population_rate_open(const setting *run, rate **result)
     if (!self) {
         return problem_no_memory(run->problem);
     }
-    self->base = (rate){evaluate, refine, guess, destroy, true};
+    self->base = (rate){.evaluate = evaluate,
+                        .refine = refine,
+                        .guess = guess,
+                        .destroy = destroy,
+                        .sampled = true};
     self->run = run;
     self->move_cost = move_cost(run);
     self->first_moves = clamp(FIRST_WORK / self->move_cost, FEWEST_MOVES, FIRST_MOVES);

@@ -156,7 +156,8 @@ static alphacalc_status survey_slow(surveyor *self, double s, const design *effo
 }
 
 /* The slowest axis shrinks, so it has a say only once the others surely shrink too. If their own
- * populations have sunk towards it, it is simply the better start. */
+ * populations have sunk towards it, it is simply the better start. A search is better served by the
+ * rising rate, which has the same sign. */
 alphacalc_status survey_all(surveyor *self, double s, const design *effort, const design *glance,
                             growth *result)
 {
@@ -169,7 +170,8 @@ alphacalc_status survey_all(surveyor *self, double s, const design *effort, cons
         status = check_bulk(self, s, effort, glance, result);
     }
     bool sunk = result->slope < 0;
-    if (status == ALPHACALC_OK && (sunk || result->value + result->error < 0)) {
+    bool points_to_root = result->slope > result->slope_error && !self->value_matters;
+    if (status == ALPHACALC_OK && !points_to_root && (sunk || result->value + result->error < 0)) {
         growth slow = *result;
         status = survey_slow(self, s, effort, &slow);
         if (prefer_higher(&slow, result) && sunk) {

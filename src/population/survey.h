@@ -20,9 +20,10 @@ static inline double design_moves(const design *effort)
 
 typedef struct {
     const setting *run;
-    uint64_t level;   /* each has its own random numbers */
-    double pace;      /* s times the slope, where log lambda was last seen to rise */
-    double alignment; /* of the last populations */
+    bool value_matters; /* as in `rate` */
+    uint64_t level;     /* each has its own random numbers */
+    double pace;        /* s times the slope, where log lambda was last seen to rise */
+    double alignment;   /* of the last populations */
 } surveyor;
 
 /* log lambda(s), or rho at s = 0. `glance` is the effort for a start that seldom matters. */

@@ -42,6 +42,7 @@ static growth rate_at(alphacalc_problem *problem, double s)
     growth result = {0};
     assert_int_equal(setting_of(problem, &run), ALPHACALC_OK);
     assert_int_equal(rate_open(run, &source), ALPHACALC_OK);
+    source->value_matters = true;
     assert_int_equal(source->evaluate(source, s, &result), ALPHACALC_OK);
     source->destroy(source);
     return result;
@@ -210,6 +211,18 @@ TEST(a_tail_is_light_exactly_when_no_batch_stretches)
                      ALPHACALC_OK);
 }
 
+/* Just below the stepsize sought, log lambda is flat at -4e-6 eta, which must not pass for 0. */
+TEST(tuning_is_not_misled_by_a_slow_axis)
+{
+    for (int seed = 1; seed <= 3; seed++) {
+        alphacalc_problem *problem = problem_from("spectrum=1,0.5,0.1,1e-6 b=1 seed=%d", seed);
+        alphacalc_estimate eta;
+        assert_int_equal(alphacalc_tune(problem, "eta", 4, &eta), ALPHACALC_OK);
+        assert_reaches(eta, 0.3743732515, 1e-6);
+        alphacalc_free(problem);
+    }
+}
+
 /* Computed eigenvalues that should be zero often come out like this. */
 TEST(an_axis_slower_than_rounding_leaves_alpha_alone)
 {
@@ -282,6 +295,7 @@ int main(void)
         cmocka_unit_test(a_flat_bulk_is_not_hidden_by_a_steep_axis),
         cmocka_unit_test(a_table_on_a_line_matches_the_binomial_sum),
         cmocka_unit_test(a_tail_is_light_exactly_when_no_batch_stretches),
+        cmocka_unit_test(tuning_is_not_misled_by_a_slow_axis),
         cmocka_unit_test(an_axis_slower_than_rounding_leaves_alpha_alone),
         cmocka_unit_test(intervals_cover_at_the_least_effort),
         cmocka_unit_test(the_seed_decides_the_result_and_threads_do_not),
