@@ -80,6 +80,15 @@ alphacalc_status apply_args(alphacalc_problem *problem, const char *const values
         if (which & ARG_BIT(id) && values[id] && !read_file(problem, values, id, report)) {
             return ALPHACALC_BAD_INPUT;
         }
+        const char *schedule = values[ARG_SCHEDULE];
+        if (id == ARG_STEPS_FILE && schedule && strcasecmp(schedule, "markov") == 0 && values[id] &&
+            has_input(problem, ARG_DURATIONS)) {
+            snprintf(report->text, sizeof report->text,
+                     "--schedule markov takes a stepsize for each state, but %.200s is a log with "
+                     "gaps between its steps",
+                     values[id]);
+            return ALPHACALC_BAD_INPUT;
+        }
         if (tell && report->text[0]) {
             complain(EXIT_ANSWERED, "%s", report->text);
         }

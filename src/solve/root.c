@@ -243,5 +243,12 @@ alphacalc_status find_alpha(const setting *run, rate *source, alphacalc_estimate
     if (status != ALPHACALC_OK) {
         *alpha = (alphacalc_estimate){NAN, NAN};
     }
+    /* rho has had only the effort that its sign needed. It may as well have alpha's. */
+    growth drift;
+    if (status == ALPHACALC_OK && source->sampled && rho->error > fabs(rho->value) / 10 &&
+        source->evaluate(source, 0, &drift) == ALPHACALC_OK &&
+        total_error(&drift) < smaller(rho->error, -drift.value)) {
+        *rho = (alphacalc_estimate){drift.value, total_error(&drift)};
+    }
     return status;
 }

@@ -112,7 +112,8 @@ def time_sweep(build: Path) -> None:
 
 def time_list(build: Path) -> None:
     program = build / "tests/bench/bench_bare_solves"
-    one, long = float(output_of(program, "headline")), float(output_of(program, "list", LIST_LENGTH))
+    one = float(output_of(program, "headline"))
+    long = float(output_of(program, "list", LIST_LENGTH))
     with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
         for i in range(LIST_LENGTH):
             print(0.2 * (1 + math.cos(math.pi * i / LIST_LENGTH)), file=file)

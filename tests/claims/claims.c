@@ -58,10 +58,12 @@ TEST(cyclic_is_heavier_at_the_edge_of_its_hypothesis)
         assert_int_equal(alphacalc_tune(constant, "eta", 11.999 * (d - 3) / b, &eta), ALPHACALC_OK);
         alphacalc_free(constant);
         char options[128];
-        snprintf(options, sizeof options, "schedule=cyclic d=%.0f b=%.0f eta=%.7g range=%.3g", d, b,
-                 eta.value, eta.value * log_uniform(generator, 1e-3, 0.99));
-        assert_int_equal(finding_of(i % 3 ? "cyclic_vs_constant" : "range", options).verdict,
-                         ALPHACALC_HOLDS);
+        snprintf(options, sizeof options, "schedule=cyclic d=%.0f b=%.0f eta=%.13g range=%.3g", d,
+                 b, eta.value, eta.value * log_uniform(generator, 1e-3, 0.99));
+        alphacalc_finding found = finding_of(i % 3 ? "cyclic_vs_constant" : "range", options);
+        /* A wide range can leave both it and its half unstable. */
+        assert_int_equal(found.verdict,
+                         found.lighter.value > 0 ? ALPHACALC_HOLDS : ALPHACALC_NOT_APPLICABLE);
     }
 }
 

@@ -72,6 +72,8 @@ static int supported_digits(cell value)
     int digits = value.number.error > 0
                      ? decade_of(value.number.value) - decade_of(3 * value.number.error) + 1
                      : value.most_digits;
+    /* A sure sign is worth showing. */
+    digits = digits < 2 && fabs(value.number.value) > value.number.error ? 2 : digits;
     return digits < value.most_digits ? digits : value.most_digits;
 }
 
