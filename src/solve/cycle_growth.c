@@ -6,16 +6,16 @@
 #include <stdlib.h>
 
 /* A longer cycle takes rho from parabolas through this many evenly spaced stepsizes. */
-enum { TABLE_SIZE = 257 };
+enum { TABLE_SIZE = 129 };
 
-static alphacalc_estimate rho_of(const schedule *plan, const step_point *table, size_t state)
+/* rho = at + x (slope + x bend), for x within one entry of the table. */
+typedef struct {
+    double at, slope, bend, error;
+} parabola;
+
+static parabola parabola_at(const step_point *table, int entry)
 {
-    if (plan->states <= TABLE_SIZE) {
-        return (alphacalc_estimate){table[state].result.value, total_error(&table[state].result)};
-    }
-    double width = larger(plan->highest - plan->lowest, DBL_MIN);
-    double x = (schedule_step(plan, state) - plan->lowest) / width * (TABLE_SIZE - 1);
-    int middle = (int)clamp(x + 0.5, 1, TABLE_SIZE - 2);
+    int middle = (int)clamp(entry, 1, TABLE_SIZE - 2);
     double below = table[middle - 1].result.value;
     double at = table[middle].result.value;
     double above = table[middle + 1].result.value;
@@ -23,24 +23,33 @@ static alphacalc_estimate rho_of(const schedule *plan, const step_point *table, 
     /* The next difference measures what the parabola leaves out. */
     double other_bend = middle > 1 ? table[middle - 2].result.value - 2 * below + at
                                    : at - 2 * above + table[middle + 2].result.value;
-    x -= middle;
-    return (alphacalc_estimate){at + x * (above - below + x * bend) / 2,
-                                fabs(bend - other_bend) / 2 + total_error(&table[middle].result)};
+    return (parabola){table[entry].result.value, (above - below) / 2 + (entry - middle) * bend,
+                      bend / 2, fabs(bend - other_bend) / 2 + total_error(&table[middle].result)};
 }
 
 /* A stretch either lies within the list, or wraps around and leaves out one that does. */
 static alphacalc_estimate greatest_stretch(const schedule *plan, const step_point *table)
 {
+    bool direct = plan->states <= TABLE_SIZE;
+    parabola curves[TABLE_SIZE];
+    for (int j = 0; j < (int)smaller((double)plan->states, TABLE_SIZE); j++) {
+        const growth *rho = &table[j].result;
+        curves[j] = direct ? (parabola){rho->value, 0, 0, total_error(rho)} : parabola_at(table, j);
+    }
+    double density = (TABLE_SIZE - 1) / larger(plan->highest - plan->lowest, 1e-300);
     alphacalc_estimate total = {0, 0};
     double rising = 0;
     double falling = 0;
     double most = 0;
     double least = 0;
     for (size_t i = 0; i < plan->states; i++) {
-        alphacalc_estimate rho = rho_of(plan, table, i);
-        double change = schedule_weight(plan, i) * rho.value;
+        double x = direct ? (double)(int)i : (schedule_step(plan, i) - plan->lowest) * density;
+        int entry = (int)clamp(x + 0.5, 0, TABLE_SIZE - 1);
+        const parabola *rho = &curves[entry];
+        x -= entry;
+        double change = schedule_weight(plan, i) * (rho->at + x * (rho->slope + x * rho->bend));
         total.value += change;
-        total.error += schedule_weight(plan, i) * rho.error + ROUNDOFF * fabs(total.value);
+        total.error += schedule_weight(plan, i) * rho->error + ROUNDOFF * fabs(total.value);
         rising = larger(rising + change, 0);
         falling = smaller(falling + change, 0);
         most = larger(most, rising);

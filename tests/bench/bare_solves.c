@@ -20,7 +20,8 @@ static double time_sweep(alphacalc_problem *problem, size_t count)
     return omp_get_wtime() - start;
 }
 
-/* From stepsizes in memory to alpha, for half a cosine from 0.4 down to 0. */
+/* From stepsizes in memory to alpha and the growth within the cycle, for half a cosine from 0.4
+ * down to 0. */
 static double time_list(size_t count)
 {
     double *steps = malloc(count * sizeof *steps);
@@ -32,6 +33,10 @@ static double time_list(size_t count)
     assert_int_equal(alphacalc_set_array(problem, "steps", steps, count, 1), ALPHACALC_OK);
     alphacalc_estimate alpha;
     double seconds = seconds_per_solve(problem, &alpha);
+    alphacalc_estimate log_growth;
+    double start = omp_get_wtime();
+    assert_int_equal(alphacalc_cycle_growth(problem, &log_growth), ALPHACALC_OK);
+    seconds += omp_get_wtime() - start;
     alphacalc_free(problem);
     free(steps);
     return seconds;

@@ -8,7 +8,6 @@ import math
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -114,20 +113,8 @@ def time_list(build: Path) -> None:
     program = build / "tests/bench/bench_bare_solves"
     one = float(output_of(program, "headline"))
     long = float(output_of(program, "list", LIST_LENGTH))
-    with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
-        for i in range(LIST_LENGTH):
-            print(0.2 * (1 + math.cos(math.pi * i / LIST_LENGTH)), file=file)
-        file.flush()
-        command = [build / "src/cli/alphacalc", "solve", "--steps-file", file.name, "--b", 4,
-                   "--threads", 1]
-        # Without --d the command reads the file, and then stops.
-        whole, reading = best_times(
-            7, lambda: output_of(*command, "--d", 20),
-            lambda: subprocess.run(list(map(str, command)), capture_output=True))
-    print(f"\nA cycle of {LIST_LENGTH} distinct stepsizes, in headline solves (target 1000):\n"
-          f"  {long / one:.0f} in the library\n"
-          f"  {(whole - reading) / one:.0f} in the command, with the growth within the cycle, "
-          f"beyond {reading:.2f} s of reading")
+    print(f"\nA cycle of {LIST_LENGTH} distinct stepsizes, once read, takes {long * 1e3:.0f} ms:\n"
+          f"  {long / one:.0f} headline solves (target 1000)")
 
 
 def main() -> None:

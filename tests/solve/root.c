@@ -90,7 +90,7 @@ TEST(a_sign_change_without_a_root_is_refused)
     alphacalc_problem *problem = problem_from("d=1 b=1");
     const setting *run = NULL;
     assert_int_equal(setting_of(problem, &run), ALPHACALC_OK);
-    rate broken = {jump, no_more_effort, start_at_one, NULL, false};
+    rate broken = {.evaluate = jump, .refine = no_more_effort, .guess = start_at_one};
     alphacalc_estimate alpha;
     alphacalc_estimate rho;
     assert_int_equal(find_alpha(run, &broken, &alpha, &rho), ALPHACALC_INACCURATE);
