@@ -233,8 +233,8 @@ alphacalc_status alphacalc_regime_end(alphacalc_problem *problem, double s, alph
     scan path;
     alphacalc_status status = open_scan(problem, OPTION_ETA, s, &path);
     if (status == ALPHACALC_OK) {
-        bool ended =
-            problem_has(problem, OPTION_RANGE) && scan_read(&path, path.points[0], 0, 1).value > 0;
+        bool ended = problem_has(problem, OPTION_RANGE) &&
+                     scan_read(&path, path.points[0], 1e-4, 1).value > 0;
         status = ended ? ALPHACALC_NONE : scan_first_zero(&path, eta);
     }
     if (status == ALPHACALC_NONE) {

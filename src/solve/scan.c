@@ -102,46 +102,22 @@ static double narrow(scan *path, reading low, reading high)
 /* The slope at x from a difference that stands clear of the errors, with its own error. */
 static alphacalc_estimate slope_at(scan *path, double x, double width)
 {
-    double first = path->points[0];
-    double last = path->points[path->count - 1];
     alphacalc_estimate slope = {0, INFINITY};
     for (int i = 0; i < 8 && !(slope.error < fabs(slope.value) / 4); i++) {
-        reading low = scan_read(path, larger(x - width, first), INFINITY, 0);
-        reading high = scan_read(path, smaller(x + width, last), INFINITY, 0);
-        double goal = larger(fabs(high.value - low.value), (low.error + high.error) / 4) / 12;
-        if (low.error + high.error > 2 * goal) {
-            low = scan_read(path, low.x, goal, 0);
-            high = scan_read(path, high.x, goal, 0);
-        }
+        reading low = scan_read(path, scan_clamp(path, x - width), 0, 0.01);
+        reading high = scan_read(path, scan_clamp(path, x + width), 0, 0.01);
         double span = high.x - low.x;
         slope =
             (alphacalc_estimate){(high.value - low.value) / span, (low.error + high.error) / span};
         /* Curvature changes the slope across the span by far less than this. */
         slope.error += fabs(slope.value) / 20;
-        width *= path->noisy ? 1.5 : 10;
+        width *= 10;
     }
     return slope;
 }
 
-/* Polishes a zero by Newton steps at rising effort, and gives it an error. */
-static alphacalc_status settle(scan *path, double x, double spacing, alphacalc_estimate *zero)
+alphacalc_status scan_give_up(scan *path, double x)
 {
-    alphacalc_estimate slope = slope_at(path, x, spacing * (path->noisy ? 0.25 : 1e-5));
-    double least_slope = fabs(slope.value) - slope.error;
-    for (int i = 0; i < 6 && least_slope > 0 && path->status == ALPHACALC_OK; i++) {
-        double goal = path->tol * larger(x, spacing);
-        reading at = scan_read(path, x, 0.7 * goal * least_slope, 0.5);
-        double step = at.value / slope.value;
-        x = clamp(x - step, path->points[0], path->points[path->count - 1]);
-        double from_step = fabs(step) * slope.error / least_slope;
-        *zero = (alphacalc_estimate){x, at.error / least_slope + from_step + ROUNDOFF * x};
-        bool effort_is_fixed = path->noisy && problem_has(path->trial, OPTION_SAMPLES);
-        if (zero->error <= goal || zero->error <= 3 * (at.rounding / least_slope + ROUNDOFF * x) ||
-            (effort_is_fixed && fabs(at.value) <= 2 * at.error)) {
-            return ALPHACALC_OK;
-        }
-    }
-    *zero = (alphacalc_estimate){NAN, NAN};
     return path->status != ALPHACALC_OK
                ? path->status
                : problem_say(path->trial, ALPHACALC_INACCURATE,
@@ -150,27 +126,63 @@ static alphacalc_status settle(scan *path, double x, double spacing, alphacalc_e
                              option_specs[path->option].name, x);
 }
 
+/* Polishes a zero by Newton steps at rising effort, and gives it an error. */
+static alphacalc_status settle(scan *path, double x, double spacing, alphacalc_estimate *zero)
+{
+    alphacalc_estimate slope = slope_at(path, x, spacing * 1e-5);
+    double least_slope = fabs(slope.value) - slope.error;
+    for (int i = 0; i < 6 && least_slope > 0 && path->status == ALPHACALC_OK; i++) {
+        double goal = path->tol * larger(x, spacing);
+        reading at = scan_read(path, x, 0.7 * goal * least_slope, 0.5);
+        double step = at.value / slope.value;
+        x = scan_clamp(path, x - step);
+        double error = (at.error + fabs(step) * slope.error) / least_slope + ROUNDOFF * x;
+        if (error <= goal || error <= 3 * (at.rounding / least_slope + ROUNDOFF * x)) {
+            *zero = (alphacalc_estimate){x, error};
+            return ALPHACALC_OK;
+        }
+    }
+    return scan_give_up(path, x);
+}
+
 static bool differ_in_sign(reading first, reading second)
 {
     return (first.value < 0) != (second.value < 0);
+}
+
+/* How far from the first point, which reads as zero, the readings stay lost in their errors. alpha
+ * can be level there, as it is at R = 0. */
+static double distance_lost(scan *path, reading first)
+{
+    double distance = path->points[1] - first.x;
+    for (int i = 0; i < 50; i++) {
+        reading nearer = scan_read(path, first.x + distance / 2, 0, 0.5);
+        if (!(fabs(nearer.value) > nearer.error + 2 * first.error)) {
+            break;
+        }
+        distance /= 2;
+    }
+    return distance;
 }
 
 alphacalc_status scan_first_zero(scan *path, alphacalc_estimate *zero)
 {
     reading before = glance(path, path->points[0]);
     reading last = before;
-    if (!path->noisy && fabs(last.value) <= last.error) {
-        *zero = (alphacalc_estimate){last.x, 0};
-        return ALPHACALC_OK;
+    if (path->noisy) {
+        return scan_first_noisy_zero(path, last, zero);
+    }
+    if (fabs(last.value) <= last.error) {
+        last = before = scan_read(path, last.x, 0, 1);
+    }
+    if (fabs(last.value) <= last.error) {
+        *zero = (alphacalc_estimate){last.x, distance_lost(path, last)};
+        return path->status;
     }
     for (size_t i = 1; i < path->count && path->status == ALPHACALC_OK; i++) {
-        reading next = glance(path, path->points[i]);
-        if (path->noisy && fabs(next.value) < next.error) {
-            next = scan_read(path, next.x, next.error / 4, 1);
-        }
-        double noise = last.error + next.error;
-        if (!differ_in_sign(last, next) && !path->noisy && fabs(last.value) < fabs(before.value) &&
-            fabs(last.value) + noise < fabs(next.value)) {
+        reading next = scan_read(path, path->points[i], 0, 1);
+        if (!differ_in_sign(last, next) && fabs(last.value) < fabs(before.value) &&
+            fabs(last.value) + last.error + next.error < fabs(next.value)) {
             /* The curve turned back between the points, and may have crossed zero first. */
             reading turn = glance(
                 path, scan_summit(path, last.value < 0 ? value_at : depth_at, before.x, next.x, 0));
@@ -185,7 +197,7 @@ alphacalc_status scan_first_zero(scan *path, alphacalc_estimate *zero)
         before = last;
         last = next;
     }
-    if (path->status == ALPHACALC_OK && !path->noisy && fabs(last.value) <= last.error) {
+    if (path->status == ALPHACALC_OK && fabs(last.value) <= last.error) {
         return settle(path, last.x, last.x - before.x, zero);
     }
     return path->status == ALPHACALC_OK ? ALPHACALC_NONE : path->status;

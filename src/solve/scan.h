@@ -2,6 +2,7 @@
 #ifndef ALPHACALC_SOLVE_SCAN_H
 #define ALPHACALC_SOLVE_SCAN_H
 
+#include "core/numeric.h"
 #include "problem/problem.h"
 
 enum { MOST_SCAN_POINTS = 1200 };
@@ -27,6 +28,18 @@ reading scan_read(scan *path, double x, double goal, double share);
 
 /* The first zero along the points, or NONE. */
 alphacalc_status scan_first_zero(scan *path, alphacalc_estimate *zero);
+
+/* The same for Monte Carlo readings, given that of the first point. */
+alphacalc_status scan_first_noisy_zero(scan *path, reading first, alphacalc_estimate *zero);
+
+/* INACCURATE for a zero near x, unless a reading has failed already. */
+alphacalc_status scan_give_up(scan *path, double x);
+
+/* The nearest value within the points. */
+static inline double scan_clamp(const scan *path, double x)
+{
+    return clamp(x, path->points[0], path->points[path->count - 1]);
+}
 
 /* Where `height` is greatest between `low` and `high`, by golden sections. It stops early at a
  * height above `enough`. */

@@ -96,6 +96,16 @@ TEST(regimes_end_where_they_are_known_to)
     }
 }
 
+/* A slow direction keeps log lambda just below 0 up to the crossing, and leaves that in place. */
+TEST(monte_carlo_finds_a_crossing_after_a_flat_stretch)
+{
+    alphacalc_estimate without = regime_end("spectrum=1,1 b=4 tol=0.02", 1);
+    assert_covers(without, regime_end("d=2 b=4", 1).value, 0);
+    alphacalc_estimate with = regime_end("spectrum=1,1,1e-6 b=4 tol=0.02", 1);
+    assert_covers(with, regime_end("d=2 b=4", 1).value, 1e-4);
+    assert_true(with.error <= 0.02 * with.value);
+}
+
 TEST(a_regime_can_have_ended_before_the_range_allows_a_stepsize)
 {
     alphacalc_problem *problem = problem_from("schedule=iid range=5 d=20 b=4");
@@ -113,6 +123,7 @@ int main(void)
         cmocka_unit_test(the_smaller_of_two_solutions_is_given),
         cmocka_unit_test(a_target_out_of_reach_names_the_reach_and_its_top_can_be_tuned),
         cmocka_unit_test(regimes_end_where_they_are_known_to),
+        cmocka_unit_test(monte_carlo_finds_a_crossing_after_a_flat_stretch),
         cmocka_unit_test(a_regime_can_have_ended_before_the_range_allows_a_stepsize),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
