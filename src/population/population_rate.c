@@ -25,6 +25,7 @@ typedef struct {
     const setting *run;
     double move_cost, first_moves, moves;
     surveyor sampler;
+    bool is_stuck;          /* no affordable life would bring the last error within the tolerance */
     double variance_budget; /* the most that has been tried */
     alphacalc_estimate variance;
 } population_rate;
@@ -99,6 +100,45 @@ static void check_convexity(alphacalc_estimate variance, double s, growth *resul
     }
 }
 
+/* An axis that shrinks by e a step is kicked by its own length with a probability like e^alpha, in
+ * the other axes' excursions. That lowers alpha by about e^(alpha - 1) / 4, and for alpha < 1 can
+ * end stationarity. A population sees it only if it lives for 1 / e steps. */
+static double unseen_shift(const setting *run, double s, double lifetime)
+{
+    double shift = 0;
+    for (size_t i = 0; i < run->features->dimension; i++) {
+        double decay = run->plan.mean * run->features->unit * run->features->spectrum[i];
+        if (decay * lifetime < 20 && decay < 0.02) {
+            shift = larger(shift, smaller(pow(decay, s - 1) / 4, s) * exp(-decay * lifetime));
+        }
+    }
+    return shift;
+}
+
+static void allow_for_slow_axes(population_rate *self, double s, const design *effort,
+                                growth *result)
+{
+    double lifetime = (double)(effort->span.warm_up + effort->span.probe + effort->span.measured);
+    if (s > 0) {
+        result->error += larger(result->slope, 0) * unseen_shift(self->run, s, lifetime);
+        self->is_stuck = unseen_shift(self->run, s, 1e4) > self->run->tol * larger(s, 1) &&
+                         result->slope > 0 && fabs(result->value) < 3 * result->error;
+        return;
+    }
+    /* Those kicks outweigh the axis's decay only if the mean is infinite. A sample that has met
+     * none bounds their probability by 5 over its size. */
+    self->is_stuck = false;
+    double unmet = 5 / design_moves(effort);
+    design glance = plan_effort(self, 1, self->first_moves);
+    bool mean_is_infinite = false;
+    if (result->value < 0 && -result->value < 4 * unmet &&
+        !(know_variance(self, CHECK_BUDGET) && self->variance.value < 0) &&
+        survey_sign(&self->sampler, 1, &glance, &mean_is_infinite) == ALPHACALC_OK &&
+        mean_is_infinite) {
+        result->error += unmet;
+    }
+}
+
 static alphacalc_status refuse_effort(const setting *run)
 {
     const char *help = period(&run->plan) > 1000
@@ -124,6 +164,9 @@ static alphacalc_status evaluate(rate *base, double s, growth *result)
     self->sampler.value_matters = base->value_matters;
     design glance = plan_effort(self, s, self->first_moves);
     alphacalc_status status = survey_all(&self->sampler, s, &effort, &glance, result);
+    if (status == ALPHACALC_OK) {
+        allow_for_slow_axes(self, s, &effort, result);
+    }
     if (status == ALPHACALC_OK && know_variance(self, CHECK_BUDGET)) {
         /* The rising branch can lie below a negative bound. */
         if (base->value_matters || s < 2 || self->variance.value > 0) {
@@ -139,7 +182,7 @@ static bool refine(rate *base, double factor)
     design effort = plan_effort(self, 1, self->moves);
     double spent = larger(self->moves, design_moves(&effort));
     double most = MOST_WORK / self->move_cost;
-    if (self->run->samples > 0 || 1.5 * spent > most) {
+    if (self->run->samples > 0 || self->is_stuck || 1.5 * spent > most) {
         return false;
     }
     self->moves = smaller(spent * larger(square(factor), 2), most);

@@ -3,7 +3,7 @@
  * Data with a slow direction keeps log lambda just below 0 until it turns and rises, so a negative
  * sign may be out of reach however far away the zero is. Bisection therefore asks only whether a
  * reading is clearly positive. One that is not lies at most a short way past the zero, which the
- * slope on the positive side bounds. */
+ * slope on the positive side bounds, at least for s >= 1. */
 #include "solve/scan.h"
 
 static bool is_positive(reading at)
@@ -57,10 +57,25 @@ static alphacalc_status bisect(scan *path, reading other, reading positive,
         }
     }
     double end = scan_clamp(path, other.x + outward * larger(other.value + other.error, 0) / slope);
+    bool is_placed = !is_positive(other);
+    if (path->s < 1) {
+        /* Below the first moment the turn is so gradual that only a sure sign will do. */
+        reading outer = scan_read(path, scan_clamp(path, other.x + 0.8 * outward * width),
+                                  slope * width / 6, 0.6);
+        is_placed &= outer.value + outer.error < 0;
+        end = other.value + other.error < 0 ? other.x : outer.x;
+    }
     alphacalc_estimate found = {(end + positive.x) / 2, fabs(end - positive.x) / 2};
-    if (path->status != ALPHACALC_OK || is_positive(other) ||
-        (found.error > width && !problem_has(path->trial, OPTION_SAMPLES))) {
-        return scan_give_up(path, found.value);
+    if (path->status != ALPHACALC_OK) {
+        return path->status;
+    }
+    if (!is_placed || (found.error > width && !problem_has(path->trial, OPTION_SAMPLES))) {
+        return problem_say(
+            path->trial, ALPHACALC_INACCURATE,
+            "the accuracy was not reached: --%s is at %s %.3g, but beside that the "
+            "rate is too close to 0, as it is when the data has a very slow direction; "
+            "allow a larger --tol",
+            option_specs[path->option].name, outward < 0 ? "most" : "least", positive.x);
     }
     *zero = found;
     return ALPHACALC_OK;

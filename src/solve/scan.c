@@ -116,14 +116,15 @@ static alphacalc_estimate slope_at(scan *path, double x, double width)
     return slope;
 }
 
-alphacalc_status scan_give_up(scan *path, double x)
+static alphacalc_status give_up(scan *path, double x)
 {
     return path->status != ALPHACALC_OK
                ? path->status
-               : problem_say(path->trial, ALPHACALC_INACCURATE,
-                             "the accuracy was not reached: --%s is near %.6g, where alpha hardly "
-                             "depends on it; allow a larger --tol",
-                             option_specs[path->option].name, x);
+               : problem_say(
+                     path->trial, ALPHACALC_INACCURATE,
+                     "the accuracy was not reached: --%s is near %.3g, where alpha changes by "
+                     "less than its error; allow a larger --tol",
+                     option_specs[path->option].name, x);
 }
 
 /* Polishes a zero by Newton steps at rising effort, and gives it an error. */
@@ -142,7 +143,7 @@ static alphacalc_status settle(scan *path, double x, double spacing, alphacalc_e
             return ALPHACALC_OK;
         }
     }
-    return scan_give_up(path, x);
+    return give_up(path, x);
 }
 
 static bool differ_in_sign(reading first, reading second)

@@ -32,9 +32,6 @@ alphacalc_status scan_first_zero(scan *path, alphacalc_estimate *zero);
 /* The same for Monte Carlo readings, given that of the first point. */
 alphacalc_status scan_first_noisy_zero(scan *path, reading first, alphacalc_estimate *zero);
 
-/* INACCURATE for a zero near x, unless a reading has failed already. */
-alphacalc_status scan_give_up(scan *path, double x);
-
 /* The nearest value within the points. */
 static inline double scan_clamp(const scan *path, double x)
 {

@@ -99,11 +99,25 @@ TEST(regimes_end_where_they_are_known_to)
 /* A slow direction keeps log lambda just below 0 up to the crossing, and leaves that in place. */
 TEST(monte_carlo_finds_a_crossing_after_a_flat_stretch)
 {
-    alphacalc_estimate without = regime_end("spectrum=1,1 b=4 tol=0.02", 1);
-    assert_covers(without, regime_end("d=2 b=4", 1).value, 0);
-    alphacalc_estimate with = regime_end("spectrum=1,1,1e-6 b=4 tol=0.02", 1);
-    assert_covers(with, regime_end("d=2 b=4", 1).value, 1e-4);
-    assert_true(with.error <= 0.02 * with.value);
+    assert_covers(regime_end("spectrum=1,1 b=4 tol=0.02", 0), regime_end("d=2 b=4", 0).value, 0);
+    alphacalc_estimate eta = regime_end("spectrum=1,1,1e-6 b=4 tol=0.02", 3);
+    assert_covers(eta, regime_end("d=2 b=4", 3).value, 1e-4);
+    assert_true(eta.error <= 0.02 * eta.value);
+}
+
+/* 3e7 steps of SGD give rho = +4.5e-6 +- 1.3e-6 at eta = 1.5: rare kicks outweigh the slow axis's
+ * decay, although the fast axes alone have alpha = 0.7. */
+TEST(a_slow_axis_below_the_first_moment_gives_no_confident_answer)
+{
+    for (int seed = 0; seed < 4; seed++) {
+        alphacalc_problem *problem =
+            problem_from("spectrum=1,1,1e-6 b=4 eta=1.5 samples=1e5 seed=%d", seed);
+        alphacalc_estimate alpha;
+        alphacalc_estimate rho;
+        assert_int_not_equal(alphacalc_solve(problem, &alpha, &rho), ALPHACALC_OK);
+        assert_covers(rho, 4.5e-6, 3e-6);
+        alphacalc_free(problem);
+    }
 }
 
 TEST(a_regime_can_have_ended_before_the_range_allows_a_stepsize)
@@ -124,6 +138,7 @@ int main(void)
         cmocka_unit_test(a_target_out_of_reach_names_the_reach_and_its_top_can_be_tuned),
         cmocka_unit_test(regimes_end_where_they_are_known_to),
         cmocka_unit_test(monte_carlo_finds_a_crossing_after_a_flat_stretch),
+        cmocka_unit_test(a_slow_axis_below_the_first_moment_gives_no_confident_answer),
         cmocka_unit_test(a_regime_can_have_ended_before_the_range_allows_a_stepsize),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
