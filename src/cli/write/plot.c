@@ -206,7 +206,7 @@ exit_code plot_phases(const char *path, const figure *picture)
                   xs, ys);
         fputs("END\n", script);
     }
-    fprintf(script, "set multiplot layout %zu,%zu\n", down, across);
+    fprintf(script, "set rmargin 6\nset multiplot layout %zu,%zu\n", down, across);
     for (size_t series = 0; series < panels; series++) {
         fprintf(script,
                 "set title '%s%s%s'\nplot $panel%zu using 1:($5 < 0 ? NaN : $3):1:2:3:4:5 "
