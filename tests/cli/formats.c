@@ -8,7 +8,7 @@ static const char *const commands[] = {
     HEADLINE,
     "solve --d 1 --b 1 --eta 2.43",
     "solve --d 1 --b 1 --digits 20",
-    "h --s 0,1e-9,2,300 " HEADLINE,
+    ("h --s 0,1e-9,2,300 " HEADLINE),
     "sweep --vary eta=1e-12,1e-5,0.5,9 --d 2 --b 1",
     "sweep --cases cases.csv --tol 0.2",
     "tune --for range --alpha 99 --schedule iid --d 2 --b 1",

@@ -233,7 +233,7 @@ static exit_code prepare_plot(const batch *rows, sweep *plan)
             *part = along;
         }
     }
-    if (!fits || !plan->x) {
+    if (!fits || !plan->x || rows->count == 0) {
         return complain(EXIT_BAD_INPUT,
                         "--plot needs one or two numeric --vary with several values, "
                         "and can have one more over the schedule");
