@@ -64,9 +64,12 @@ static void describe_list(document *doc, alphacalc_problem *problem, bool is_sca
     alphacalc_input list = *alphacalc_get(problem, "steps");
     double lowest = INFINITY;
     double highest = 0;
+    const alphacalc_input *weights = alphacalc_get(problem, "weights");
     for (size_t i = 0; i < list.rows; i++) {
-        lowest = list.values[i] < lowest ? list.values[i] : lowest;
-        highest = list.values[i] > highest ? list.values[i] : highest;
+        if (!weights || weights->values[i] > 0) {
+            lowest = list.values[i] < lowest ? list.values[i] : lowest;
+            highest = list.values[i] > highest ? list.values[i] : highest;
+        }
     }
     say(doc, "Stepsizes: from %.10g to %.10g, %s η = %.10g.", lowest, highest,
         is_scaled ? "then scaled to the mean" : "with mean", input_number(problem, ARG_ETA));

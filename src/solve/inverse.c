@@ -192,8 +192,9 @@ static alphacalc_status explain_reach(scan *path)
                            "no --%s gives alpha = %g: every value is unstable", name, path->s);
     }
     return problem_say(path->trial, ALPHACALC_NONE,
-                       "no --%s gives alpha = %g: it can reach alpha from %.*g to %.*g", name,
-                       path->s, path->noisy ? 2 : 6, reach[0], path->noisy ? 2 : 6, reach[1]);
+                       "no --%s gives alpha = %g: it can reach alpha from %.*g to %.*g%s", name,
+                       path->s, path->noisy ? 2 : 6, reach[0], path->noisy ? 2 : 6, reach[1],
+                       path->option == OPTION_P ? ", for p from 1e-12 to 1" : "");
 }
 
 alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, double alpha,

@@ -46,6 +46,8 @@ TEST(a_bad_row_is_reported_and_the_others_are_answered)
     result = shell("alphacalc sweep --vary p=0:1:3 --schedule markov --d 20 --b 4 --format json");
     assert_int_equal(result.code, 2);
     assert_near(number_at(result.json, "2.alpha"), 4.3699913076552, 1e-9);
+    assert_contains(shell("alphacalc sweep --vary eta=-1,0.3 --d 20 --b 4 --format csv").out,
+                    ",-1,");
 }
 
 TEST(csv_output_can_be_read_back_as_cases)

@@ -71,6 +71,15 @@ static void fill_row(const batch *rows, const batch_item *item, const outcome *f
         record_add(row, "line", "line", FOR_ALL, exact_cell((double)item->line));
     }
     add_inputs(row, item->problem, item->values, plan->columns, plan->shown);
+    /* A value that the library refused is not among the problem's inputs, but it names the row. */
+    for (size_t i = 0; found->status < ALPHACALC_OK && i < plan->axis_count * row->count; i++) {
+        const axis *along = &plan->axes[i / row->count];
+        field *input = &row->fields[i % row->count];
+        if (input->value.kind == CELL_NONE &&
+            strcmp(input->key, arg_specs[along->option].name) == 0) {
+            input->value = exact_cell(axis_value(along, place_on(plan, along, item->index)));
+        }
+    }
     add_outcome(row, found, plan->with_isotropic);
     if (found->status < ALPHACALC_OK) {
         record_add(row, "message", NULL, FOR_JSON, text_cell(item->message));

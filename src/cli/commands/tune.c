@@ -59,6 +59,8 @@ exit_code run_tune(request *job)
         describe_problem(&job->doc, problem, job->values);
     } else {
         json_object_del(json_object_get(row.extras, "input"), name);
+        say(&job->doc, "Schedule %s, with %s.", input_word(problem, ARG_SCHEDULE),
+            spell_inputs(problem, ~ARG_BIT(target)).text);
     }
     write_table(&job->doc, FOR_ALL, NULL, &row, 1);
     if (reached) {
