@@ -297,14 +297,14 @@ static alphacalc_status prove_setting(const setting *run, int s, int *sign)
     if (run->levels > MOST_LEVELS || moves->states * moves->bandwidth > MOST_MOVES) {
         return ALPHACALC_NONE;
     }
-    real_session session = real_session_open();
+    real_scope scope = real_scope_open();
     exact_plan plan;
     alphacalc_status status = exact_plan_build(&plan, run, NULL);
     if (status == ALPHACALC_OK) {
         status = exact_compare(sign, &plan, EXACT_RATE, s, NULL);
     }
     exact_plan_free(&plan);
-    real_session_close(session);
+    real_scope_close(scope);
     return status;
 }
 

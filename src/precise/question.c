@@ -37,7 +37,7 @@ alphacalc_status question_open(question *q, alphacalc_problem *problem, int digi
     *q = (question){.asked = problem,
                     .problem = alphacalc_copy(problem),
                     .digits = digits,
-                    .session = real_session_open()};
+                    .scope = real_scope_open()};
     if (!q->problem) {
         return ALPHACALC_NO_MEMORY;
     }
@@ -98,7 +98,7 @@ alphacalc_status question_close(question *q, alphacalc_status status)
     }
     forget_plan(q);
     alphacalc_free(q->problem);
-    real_session_close(q->session);
+    real_scope_close(q->scope);
     return status;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     alphacalc_problem *asked;
     alphacalc_problem *problem; /* a copy without a method, tolerance or sample count */
     int digits;
-    real_session session;
+    real_scope scope;
     bool planned;
     exact_plan plan;
     level_growths levels;

@@ -74,15 +74,15 @@ void quick_log(mpfr_ptr result, mpfr_srcptr x)
     mpfr_clear(r);
 }
 
-real_session real_session_open(void)
+real_scope real_scope_open(void)
 {
-    real_session saved = {mpfr_get_emin(), mpfr_get_emax(), mpfr_flags_save()};
+    real_scope saved = {mpfr_get_emin(), mpfr_get_emax(), mpfr_flags_save()};
     mpfr_set_emin(mpfr_get_emin_min());
     mpfr_set_emax(mpfr_get_emax_max());
     return saved;
 }
 
-void real_session_close(real_session saved)
+void real_scope_close(real_scope saved)
 {
     mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     mpfr_set_emin(saved.emin);

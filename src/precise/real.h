@@ -48,14 +48,14 @@ static inline long least(long x, long y)
     return x < y ? x : y;
 }
 
-/* h can pass 2^(2^30), where MPFR overflows by default. Each thread opens a session, which widens
+/* h can pass 2^(2^30), where MPFR overflows by default. Each thread opens a scope, which widens
  * the range. Closing it restores the caller's range and flags, and frees the thread's caches. */
 typedef struct {
     mpfr_exp_t emin, emax;
     mpfr_flags_t flags;
-} real_session;
+} real_scope;
 
-real_session real_session_open(void);
-void real_session_close(real_session saved);
+real_scope real_scope_open(void);
+void real_scope_close(real_scope saved);
 
 #endif

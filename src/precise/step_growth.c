@@ -187,7 +187,7 @@ alphacalc_status step_growths(mpfr_ptr growths, const setting *run, mpq_srcptr t
 #pragma omp parallel num_threads(run->threads) if (count > 1) reduction(min : worst)
     {
         bool is_caller = omp_get_thread_num() == 0;
-        real_session session = real_session_open();
+        real_scope scope = real_scope_open();
 #pragma omp for schedule(dynamic)
         for (size_t j = 0; j < count; j++) {
             if (is_caller) {
@@ -197,8 +197,8 @@ alphacalc_status step_growths(mpfr_ptr growths, const setting *run, mpq_srcptr t
                 worst = step_growth(growths + j, run->d, run->b, t + j, s, bits);
             }
         }
-        if (!is_caller) { /* the caller has a session already, and will need its caches again */
-            real_session_close(session);
+        if (!is_caller) { /* the caller has a scope already, and will need its caches again */
+            real_scope_close(scope);
         }
     }
     return (alphacalc_status)worst;

@@ -179,8 +179,8 @@ int main(void)
         cmocka_unit_test(rho_across_the_kink),
         cmocka_unit_test(the_error_covers_a_finer_result),
     };
-    real_session session = real_session_open();
+    real_scope scope = real_scope_open();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    real_session_close(session);
+    real_scope_close(scope);
     return failures;
 }
