@@ -120,7 +120,7 @@ bool is_isotropic(alphacalc_problem *problem)
 
 #define SAMPLING_ARGS (ARG_BIT(ARG_SEED) | ARG_BIT(ARG_SAMPLES))
 
-static bool is_sampled(alphacalc_problem *problem)
+bool is_sampled(alphacalc_problem *problem)
 {
     const char *method = input_word(problem, ARG_METHOD);
     return method && strcmp(method, "mc") == 0;

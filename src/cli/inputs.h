@@ -31,6 +31,7 @@ double input_number(alphacalc_problem *problem, arg_id id);
 const char *input_word(alphacalc_problem *problem, arg_id id);
 bool has_input(alphacalc_problem *problem, arg_id id);
 bool is_isotropic(alphacalc_problem *problem);
+bool is_sampled(alphacalc_problem *problem);
 
 /* Adds a field for each of `columns`; people see those in `shown`. */
 void add_inputs(record *row, alphacalc_problem *problem, const char *const values[ARG_COUNT],

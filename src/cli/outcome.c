@@ -50,6 +50,14 @@ outcome solve_problem(alphacalc_problem *problem, int digits)
     return found;
 }
 
+double index_of(const outcome *found)
+{
+    if (found->status == ALPHACALC_UNSTABLE || found->status == ALPHACALC_BORDERLINE) {
+        return 0;
+    }
+    return found->status > ALPHACALC_OK ? INFINITY : found->alpha.value;
+}
+
 void add_result(record *row, const char *key, const char *error_key, const char *title,
                 cell_kind kind, alphacalc_estimate result, int most_digits)
 {

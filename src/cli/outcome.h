@@ -21,6 +21,9 @@ typedef struct {
 outcome solve_problem(alphacalc_problem *problem, int digits);
 outcome failed_outcome(alphacalc_status status);
 
+/* alpha on one scale: 0 without a stationary law, infinite for a light tail, NaN for a failure. */
+double index_of(const outcome *found);
+
 /* How many digits a table shows at most: ten, or as many as the tolerance asks for. */
 int most_digits_of(alphacalc_problem *problem);
 

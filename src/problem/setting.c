@@ -179,10 +179,14 @@ static alphacalc_status choose_grid(setting *run)
     return ALPHACALC_OK;
 }
 
+double setting_variance(const setting *run)
+{
+    return run->features ? features_total_variance(run->features) : square(run->sigma);
+}
+
 static alphacalc_status check_scale(const setting *run)
 {
-    double variance = run->features ? features_total_variance(run->features) : square(run->sigma);
-    double step = run->plan.highest * variance;
+    double step = run->plan.highest * setting_variance(run);
     if (step >= 1e-200 && step <= 1e50) {
         return ALPHACALC_OK;
     }

@@ -39,6 +39,9 @@ alphacalc_status setting_of(alphacalc_problem *problem, const setting **result);
 alphacalc_status isotropic_setting_of(alphacalc_problem *problem, const char *purpose,
                                       const setting **result);
 
+/* What scales a stepsize: sigma^2, or the total variance of a spectrum or data. */
+double setting_variance(const setting *run);
+
 /* Builds `plan` from the members above it, and a list's `eta`. */
 alphacalc_status setting_build_schedule(setting *run);
 

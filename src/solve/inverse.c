@@ -18,7 +18,7 @@ static void add_point(scan *path, double x)
  * lowest stepsize grows geometrically, since it is the one that can still contract. */
 static alphacalc_status plan_stepsizes(scan *path, const setting *run, int density)
 {
-    double variance = run->features ? features_total_variance(run->features) : square(run->sigma);
+    double variance = setting_variance(run);
     double variance_end = 2 * run->b / (variance * (run->d + run->b + 1));
     if (run->features) {
         alphacalc_status status =

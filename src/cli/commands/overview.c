@@ -49,10 +49,10 @@ static void explain_index(document *doc, alphacalc_problem *problem, const outco
                          : spell_estimate(CELL_INDEX, found->alpha, found->most_digits);
     spelling rho = found->has_digits ? spell(numeral_cell(found->rho_digits))
                                      : spell_estimate(CELL_VALUE, found->rho, found->most_digits);
-    bool sampled = strcmp(input_word(problem, ARG_METHOD), "mc") == 0;
+
     if (found->status == ALPHACALC_OK) {
         say(doc, "Tail index α %s%s%s", alpha.text[0] == '<' ? "" : "= ", alpha.text,
-            sampled ? " (a 99% interval)" : "");
+            is_sampled(problem) ? " (a 99% interval)" : "");
     }
     say(doc, "Mean log growth per step ρ = %s", rho.text);
     paragraph(doc);
@@ -160,12 +160,7 @@ static void show_own(request *job, const lineup *rows)
 /* Orders outcomes from unstable to light, with failures last. */
 static double lightness(const outcome *found)
 {
-    if (found->status == ALPHACALC_UNSTABLE || found->status == ALPHACALC_BORDERLINE) {
-        return 0;
-    }
-    return found->status == ALPHACALC_OK ? found->alpha.value
-           : found->status > 0           ? 1e300
-                                         : INFINITY;
+    return found->status < ALPHACALC_OK ? INFINITY : fmin(index_of(found), 1e300);
 }
 
 /* Such as "markov < iid ? cyclic", where the errors leave the second pair undecided. */

@@ -86,14 +86,6 @@ static void fill_row(const batch *rows, const batch_item *item, const outcome *f
     }
 }
 
-static double height_of(const outcome *found)
-{
-    if (found->status == ALPHACALC_UNSTABLE || found->status == ALPHACALC_BORDERLINE) {
-        return 0;
-    }
-    return found->status > ALPHACALC_OK ? INFINITY : found->alpha.value;
-}
-
 static void work(const batch *rows, batch_item *item, FILE *out)
 {
     const sweep *plan = rows->context;
@@ -108,7 +100,7 @@ static void work(const batch *rows, batch_item *item, FILE *out)
         size_t at = place_on(plan, plan->series, item->index);
         at = at * (plan->y ? plan->y->count : 1) + place_on(plan, plan->y, item->index);
         plan->heights[at * plan->x->count + place_on(plan, plan->x, item->index)] =
-            height_of(&found);
+            index_of(&found);
     }
 }
 
