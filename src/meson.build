@@ -1,8 +1,24 @@
 library_sources = []
 library_parts = []
-library_dependencies = [libm, gsl, openmp, gmp, mpfr, cubature]
+library_dependencies = [libm, gsl, openmp, gmp, mpfr, cubature, blas, lapacke]
 
-foreach folder : ['core', 'problem', 'step', 'schedule', 'solve', 'claims', 'precise', 'bounds', 'population']
+# Each folder includes only those above it.
+layers = [
+  'core',
+  'linalg',
+  'schedule',
+  'model',
+  'solve',
+  'precise',
+  'features',
+  'particles',
+  'models/isotropic',
+  'models/spectrum',
+  'models/table',
+  'problem',
+  'questions',
+]
+foreach folder : layers
   subdir(folder)
 endforeach
 
@@ -37,4 +53,5 @@ import('pkgconfig').generate(
 # The command's `install_rpath`, by which it finds the library outside the system's own folders.
 library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
 
+subdir('io/read')
 subdir('cli')

@@ -4,8 +4,8 @@
 
 #include "cli/console.h"
 #include "cli/options.h"
-#include "cli/read/files.h"
 #include "cli/write/writer.h"
+#include "io/read/files.h"
 
 #include <stdint.h>
 

@@ -1,5 +1,3 @@
-subdir('read')
-
 argument_sources = files('options.c')
 cell_source = files('write/cell.c')
 

@@ -2,7 +2,7 @@
 #ifndef ALPHACALC_PRECISE_CHAIN_MINOR_H
 #define ALPHACALC_PRECISE_CHAIN_MINOR_H
 
-#include "precise/exact_plan.h"
+#include "models/isotropic/digits/exact_plan.h"
 
 /* The sign of the Perron root of P diag(h), less 1, where level j has h = numerators[j] / unit.
  * If `absent` is a state, it has h = 0, and the sign at equality can also be 1. */

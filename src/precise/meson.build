@@ -1,18 +1,1 @@
-library_sources += files(
-  'chain_growth.c',
-  'chain_minor.c',
-  'decimal.c',
-  'exact_plan.c',
-  'islands.c',
-  'prove.c',
-  'question.c',
-  'rate_digits.c',
-  'real.c',
-  'root.c',
-  'schedule_growth.c',
-  'solve_digits.c',
-  'step_growth.c',
-  'trapezoid.c',
-  'tricomi.c',
-  'uniform_growth.c',
-)
+library_sources += files('chain_minor.c', 'decimal.c', 'real.c', 'trapezoid.c')

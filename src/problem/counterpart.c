@@ -1,6 +1,6 @@
 /* Problems to compare with: another schedule on the same stepsizes, or isotropic data. */
 #include "core/numeric.h"
-#include "population/features.h"
+#include "features/features.h"
 #include "problem/problem.h"
 
 #include <string.h>
@@ -29,11 +29,11 @@ static alphacalc_status use_shares(alphacalc_problem *other, const setting *run)
     return status;
 }
 
-/* Turns `other`, a copy of the problem that `run` describes, into the schedule `kind`. */
-static alphacalc_status change_schedule(alphacalc_problem *other, const setting *run,
+/* Turns `other`, a copy of the problem `own`, into the schedule `kind`. */
+static alphacalc_status change_schedule(alphacalc_problem *other, const alphacalc_problem *own,
                                         schedule_kind kind)
 {
-    const alphacalc_problem *own = run->problem;
+    const setting *run = &own->setting;
     bool listed = problem_has(own, OPTION_STEPS);
     bool weighted = problem_has(own, OPTION_WEIGHTS) || problem_has(own, OPTION_DURATIONS);
     /* Schedules whose stepsizes or shares are not those of the plain grid or list. */
@@ -73,7 +73,7 @@ static alphacalc_status make_isotropic(alphacalc_problem *other, const setting *
     }
     double d = (double)features_dimension(run->features);
     problem_put(other, OPTION_D, d);
-    problem_put(other, OPTION_SIGMA, sqrt(features_total_variance(run->features) / d));
+    problem_put(other, OPTION_SIGMA, sqrt(features_variance(run) / d));
     if (!problem_has(other, OPTION_STEPS)) {
         problem_put(other, OPTION_ETA, run->eta);
     }
@@ -99,7 +99,7 @@ alphacalc_status alphacalc_counterpart(alphacalc_problem *problem, const char *k
     alphacalc_drop_unused(own);
     alphacalc_status status = setting_of(own, &run);
     if (status != ALPHACALC_OK) {
-        problem_say(problem, status, "%s", own->message);
+        problem_say(problem, status, "%s", own->caller.message);
     } else if (!(other = alphacalc_copy(problem))) {
         status = problem_no_memory(problem);
     } else {
@@ -107,11 +107,12 @@ alphacalc_status alphacalc_counterpart(alphacalc_problem *problem, const char *k
             other->features = features_share(own->features);
         }
         status = word < 0 ? make_isotropic(other, run)
-                          : change_schedule(other, run, (schedule_kind)word);
+                          : change_schedule(other, own, (schedule_kind)word);
         alphacalc_drop_unused(other);
         status = status == ALPHACALC_OK ? alphacalc_validate(other) : status;
         problem_say(problem, status, "%s",
-                    status == ALPHACALC_NONE ? "there is no such counterpart" : other->message);
+                    status == ALPHACALC_NONE ? "there is no such counterpart"
+                                             : other->caller.message);
     }
     alphacalc_free(own);
     if (status == ALPHACALC_OK) {

@@ -1,1 +1,8 @@
-library_sources += files('counterpart.c', 'options.c', 'problem.c', 'set.c', 'setting.c')
+library_sources += files(
+  'counterpart.c',
+  'models.c',
+  'problem.c',
+  'set.c',
+  'setting.c',
+  'stepsizes.c',
+)

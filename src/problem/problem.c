@@ -1,10 +1,8 @@
 /* The life of a problem, and the storage of its options. */
 #include "problem/problem.h"
 
-#include "population/features.h"
+#include "features/features.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,6 +69,8 @@ alphacalc_problem *alphacalc_copy(const alphacalc_problem *problem)
         return NULL;
     }
     memcpy(copy, problem, offsetof(alphacalc_problem, resolved));
+    copy->caller = problem->caller;
+    copy->caller.message[0] = '\0';
     features_share(copy->features);
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         if (copy->options[id].array) {
@@ -106,7 +106,8 @@ void alphacalc_free(alphacalc_problem *problem)
 void problem_store(alphacalc_problem *problem, option_id id, option_value value)
 {
     forget_derived(problem);
-    if (id == OPTION_SPECTRUM || id == OPTION_DATA || id == OPTION_STANDARDIZE) {
+    if (id == OPTION_SPECTRUM || id == OPTION_DATA || id == OPTION_STANDARDIZE ||
+        id == OPTION_INTERCEPT) {
         features_release(problem->features);
         problem->features = NULL;
     }
@@ -126,41 +127,14 @@ void problem_unset(alphacalc_problem *problem, option_id id)
     }
 }
 
-const char *problem_decimal(const alphacalc_problem *problem, option_id id, size_t index,
-                            char buffer[DECIMAL_SIZE])
-{
-    const number_array *array = problem->options[id].array;
-    if (array && array->decimals) {
-        return array->decimals[index];
-    }
-    return decimal_format(array ? array->values[index] : problem->options[id].number, buffer);
-}
-
 const char *alphacalc_message(const alphacalc_problem *problem)
 {
-    return problem->message;
+    return problem->caller.message;
 }
 
-alphacalc_status problem_say(alphacalc_problem *problem, alphacalc_status status,
-                             const char *format, ...)
+void alphacalc_on_progress(alphacalc_problem *problem, void (*report)(void *user, double fraction),
+                           void *user)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem->message, sizeof problem->message, format, arguments);
-    va_end(arguments);
-    return status;
-}
-
-void alphacalc_on_progress(alphacalc_problem *problem,
-                           void (*report)(void *context, double fraction), void *context)
-{
-    problem->report = report;
-    problem->report_context = context;
-}
-
-void problem_progress(const alphacalc_problem *problem, double fraction)
-{
-    if (problem->report) {
-        problem->report(problem->report_context, fraction);
-    }
+    problem->caller.report = report;
+    problem->caller.user = user;
 }

@@ -1,6 +1,5 @@
 /* Checks the options against each other, and fills in the defaults. */
 #include "core/numeric.h"
-#include "population/features.h"
 #include "problem/problem.h"
 
 #include <inttypes.h>
@@ -37,6 +36,7 @@ static const option_id requirements[][2] = {
     {OPTION_WEIGHTS, OPTION_STEPS},
     {OPTION_DURATIONS, OPTION_STEPS},
     {OPTION_STANDARDIZE, OPTION_DATA},
+    {OPTION_INTERCEPT, OPTION_DATA},
 };
 
 static double number_or(const alphacalc_problem *problem, option_id id, double fallback)
@@ -73,6 +73,7 @@ void alphacalc_drop_unused(alphacalc_problem *problem)
     }
     if (!problem_has(problem, OPTION_DATA)) {
         problem_unset(problem, OPTION_STANDARDIZE);
+        problem_unset(problem, OPTION_INTERCEPT);
     }
 }
 
@@ -129,7 +130,9 @@ static setting read_options(alphacalc_problem *problem)
     method_kind method = is_isotropic(problem) ? METHOD_QUAD : METHOD_MC;
     method = (method_kind)number_or(problem, OPTION_METHOD, method);
     return (setting){
-        .problem = problem,
+        .caller = &problem->caller,
+        .model = problem_model(problem),
+        .options = problem->options,
         .kind = kind_of(problem),
         .method = method,
         .d = number_or(problem, OPTION_D, NAN),
@@ -143,28 +146,22 @@ static setting read_options(alphacalc_problem *problem)
         .iterations = number_or(problem, OPTION_ITERATIONS, INFINITY),
         .tol = number_or(problem, OPTION_TOL, default_tol[method]),
         .samples = number_or(problem, OPTION_SAMPLES, 0),
+        .budget = number_or(problem, OPTION_BUDGET, INFINITY),
         .seed = problem_has(problem, OPTION_SEED) ? problem->seed : DEFAULT_SEED,
         .threads =
             omp_in_parallel() ? 1 : (int)number_or(problem, OPTION_THREADS, omp_get_max_threads()),
     };
 }
 
-static alphacalc_status choose_grid(setting *run)
+static alphacalc_status choose_grid(alphacalc_problem *problem, setting *run)
 {
-    alphacalc_problem *problem = run->problem;
     if (!problem_has(problem, OPTION_ETA)) {
-        /* h(2) = 1 at eta = 2b / (sigma^2 (d + b + 1)). */
-        double numerator = 2 * run->b;
-        double denominator = square(run->sigma) * (run->d + run->b + 1);
-        if (run->features) {
-            denominator = 1;
-            alphacalc_status status =
-                features_variance_end(problem, run->features, run->b, &numerator);
-            if (status != ALPHACALC_OK) {
-                return status;
-            }
+        double variance_end = 0;
+        alphacalc_status status = run->model->variance_end(run, &variance_end);
+        if (status != ALPHACALC_OK) {
+            return status;
         }
-        run->eta = DEFAULT_ETA_TENTHS * numerator / (10 * denominator);
+        run->eta = DEFAULT_ETA_TENTHS * variance_end / 10;
     }
     if (run->kind != SCHEDULE_CONSTANT) {
         run->range = number_or(problem, OPTION_RANGE, run->eta / DEFAULT_RANGE_DIVISOR);
@@ -179,18 +176,13 @@ static alphacalc_status choose_grid(setting *run)
     return ALPHACALC_OK;
 }
 
-double setting_variance(const setting *run)
-{
-    return run->features ? features_total_variance(run->features) : square(run->sigma);
-}
-
 static alphacalc_status check_scale(const setting *run)
 {
-    double step = run->plan.highest * setting_variance(run);
+    double step = run->plan.highest * run->model->variance(run);
     if (step >= 1e-200 && step <= 1e50) {
         return ALPHACALC_OK;
     }
-    return problem_say(run->problem, ALPHACALC_BAD_INPUT,
+    return context_say(run->caller, ALPHACALC_BAD_INPUT,
                        "the largest stepsize (--eta, --steps) times the variance of the features "
                        "must lie from 1e-200 to 1e50, but is %g",
                        step);
@@ -202,9 +194,8 @@ static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
     alphacalc_status status = ALPHACALC_OK;
     /* The data comes first, so that even a problem that lacks other options prepares it for its
      * copies. */
-    if (problem_has(problem, OPTION_SPECTRUM) != problem_has(problem, OPTION_DATA) &&
-        !problem->features) {
-        status = features_prepare(problem, &problem->features);
+    if (run->model->prepare && !problem->features) {
+        status = run->model->prepare(run->caller, problem->options, &problem->features);
     }
     run->features = problem->features;
     status = status == ALPHACALC_OK ? check_pairs(problem, run->kind) : status;
@@ -213,7 +204,7 @@ static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
         status = problem_say(problem, ALPHACALC_BAD_INPUT, "%s", fault);
     }
     if (status == ALPHACALC_OK && !problem_has(problem, OPTION_STEPS)) {
-        status = choose_grid(run);
+        status = choose_grid(problem, run);
     }
     if (status == ALPHACALC_OK) {
         status = setting_build_schedule(run);
@@ -255,7 +246,7 @@ alphacalc_status alphacalc_validate(alphacalc_problem *problem)
 /* The value that an option took without being given, or NaN if it plays no part. */
 static double default_of(const setting *run, option_id id)
 {
-    bool on_grid = !problem_has(run->problem, OPTION_STEPS) && run->kind != SCHEDULE_CONSTANT;
+    bool on_grid = !run->options[OPTION_STEPS].given && run->kind != SCHEDULE_CONSTANT;
     switch (id) {
     case OPTION_SCHEDULE:
         return run->kind;
@@ -268,7 +259,7 @@ static double default_of(const setting *run, option_id id)
     case OPTION_LEVELS:
         return on_grid && run->kind != SCHEDULE_UNIFORM ? (double)run->levels : NAN;
     case OPTION_STANDARDIZE:
-        return problem_has(run->problem, OPTION_DATA) ? 0 : NAN;
+        return run->options[OPTION_DATA].given ? 0 : NAN;
     case OPTION_NOISE:
         return run->noise;
     case OPTION_START:

@@ -1,1 +1,1 @@
-library_sources += files('balance.c', 'band.c', 'build.c', 'chain.c', 'combine.c', 'gaussian_rate.c', 'panels.c', 'perron.c', 'rule.c')
+library_sources += files('combine.c', 'rule.c', 'schedule.c')

@@ -2,7 +2,7 @@
 #ifndef ALPHACALC_SCHEDULE_SCHEDULE_H
 #define ALPHACALC_SCHEDULE_SCHEDULE_H
 
-#include "schedule/chain.h"
+#include "linalg/chain.h"
 
 typedef enum {
     LAW_CYCLE,   /* the states in turn, each for `weights` steps; a constant has one state */

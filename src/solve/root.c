@@ -3,10 +3,9 @@
  * log lambda is convex and vanishes at 0, so g(s) = log lambda(s) / s rises, starts at rho, and has
  * no root but alpha. GSL's Newton solver runs on g, which is nearly straight; where its step would
  * leave what convexity allows, it is handed the slope of a safe step instead. */
-#include "solve/rate.h"
+#include "solve/root.h"
 
 #include "core/numeric.h"
-#include "problem/problem.h"
 
 #include <gsl/gsl_roots.h>
 
@@ -172,7 +171,7 @@ alphacalc_status find_rho(const setting *run, rate *source, alphacalc_estimate *
             return rho->value < 0 ? ALPHACALC_OK : ALPHACALC_UNSTABLE;
         }
     } while (drift.error > drift.rounding / 4 && rate_refine(source, INFINITY));
-    return problem_say(run->problem, ALPHACALC_BORDERLINE, "rho is within its error of 0");
+    return context_say(run->caller, ALPHACALC_BORDERLINE, "rho is within its error of 0");
 }
 
 /* The factor by which the part of the error that effort reduces exceeds what `goal` leaves it. If
@@ -191,7 +190,7 @@ static alphacalc_status find_root(const setting *run, search *state, alphacalc_e
             return state->status;
         }
         if (state->low >= ALPHA_LIMIT) {
-            return problem_say(run->problem, ALPHACALC_ABOVE_LIMIT, "alpha is above 1e9");
+            return context_say(run->caller, ALPHACALC_ABOVE_LIMIT, "alpha is above 1e9");
         }
         double rounding = 0;
         *alpha = conclude(state, &rounding);
@@ -208,7 +207,7 @@ static alphacalc_status find_root(const setting *run, search *state, alphacalc_e
                 alpha->error <= 1.5 * rounding) {
                 return ALPHACALC_OK;
             }
-            return problem_say(run->problem, ALPHACALC_INACCURATE,
+            return context_say(run->caller, ALPHACALC_INACCURATE,
                                "the accuracy was not reached: alpha is near %.6g with an error of "
                                "%.2g; allow a larger --tol%s",
                                alpha->value, alpha->error,
@@ -237,7 +236,7 @@ alphacalc_status find_alpha(const setting *run, rate *source, alphacalc_estimate
         return status;
     }
     if (!isfinite(start)) {
-        return problem_say(run->problem, ALPHACALC_LIGHT, "there is no power-law tail");
+        return context_say(run->caller, ALPHACALC_LIGHT, "there is no power-law tail");
     }
     status = find_root(run, &state, alpha);
     if (status != ALPHACALC_OK) {

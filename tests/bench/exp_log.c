@@ -1,7 +1,7 @@
 /* What a node needs, log Z and both e^(sL) and e^(sL) - 1, by the kernel's own vector code and by
  * glibc's libmvec, in AVX2. The library is spared its choice between log and log1p. */
 #define LANES 4
-#include "step/lanes.h"
+#include "models/isotropic/step/lanes.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,4 +1,4 @@
-#include "claims/claims.h"
+#include "questions/claims/claims.h"
 #include "support/check.h"
 
 #include <stdio.h>

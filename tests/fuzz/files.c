@@ -1,5 +1,5 @@
 /* The first byte chooses a reader. What follows is the file, after the columns and a '|' if any. */
-#include "cli/read/files.h"
+#include "io/read/files.h"
 #include "fuzz.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Each line is a byte that chooses an option, and its text; an empty text unsets it. */
 #include "alphacalc/alphacalc.h"
 #include "fuzz.h"
-#include "problem/options.h"
+#include "model/options.h"
 
 #include <math.h>
 

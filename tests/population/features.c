@@ -1,8 +1,9 @@
 /* Preparing a spectrum or a table. */
 #include "support/check.h"
 
+#include "features/features.h"
 #include "population/cases.h"
-#include "population/features.h"
+#include "problem/problem.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +17,11 @@ typedef struct {
 static summary summarize(alphacalc_problem *problem)
 {
     features *rows = NULL;
-    assert_int_equal(features_prepare(problem, &rows), ALPHACALC_OK);
+    assert_int_equal(features_prepare(&problem->caller, problem->options, &rows), ALPHACALC_OK);
     features_release(features_share(rows));
-    summary result = {features_dimension(rows), features_total_variance(rows), NAN};
-    assert_int_equal(features_variance_end(problem, rows, 3, &result.variance_end), ALPHACALC_OK);
+    setting run = {.caller = &problem->caller, .features = rows, .b = 3};
+    summary result = {features_dimension(rows), features_variance(&run), NAN};
+    assert_int_equal(features_variance_end(&run, &result.variance_end), ALPHACALC_OK);
     features_release(rows);
     alphacalc_free(problem);
     return result;

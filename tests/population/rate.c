@@ -1,9 +1,10 @@
 /* The sampled rate and the tail index. tests/bench/population_coverage.c counts misses at length.
  */
+#include "problem/problem.h"
 #include "support/check.h"
 
+#include "features/features.h"
 #include "population/cases.h"
-#include "population/features.h"
 #include "support/reference.h"
 
 #include <gsl/gsl_randist.h>
@@ -41,7 +42,7 @@ static growth rate_at(alphacalc_problem *problem, double s)
     rate *source = NULL;
     growth result = {0};
     assert_int_equal(setting_of(problem, &run), ALPHACALC_OK);
-    assert_int_equal(rate_open(run, &source), ALPHACALC_OK);
+    assert_int_equal(run->model->open_rate(run, &source), ALPHACALC_OK);
     source->value_matters = true;
     assert_int_equal(source->evaluate(source, s, &result), ALPHACALC_OK);
     source->destroy(source);

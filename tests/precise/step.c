@@ -1,8 +1,8 @@
 /* One step in MPFR, against closed forms and identities. */
 #include "support/check.h"
 
-#include "precise/step_growth.h"
-#include "precise/tricomi.h"
+#include "models/isotropic/digits/step_growth.h"
+#include "models/isotropic/digits/tricomi.h"
 
 #include <stdlib.h>
 

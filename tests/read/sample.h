@@ -2,7 +2,7 @@
 #ifndef ALPHACALC_TESTS_READ_SAMPLE_H
 #define ALPHACALC_TESTS_READ_SAMPLE_H
 
-#include "cli/read/files.h"
+#include "io/read/files.h"
 #include "support/check.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
+#include "linalg/perron.h"
 #include "schedule/combine.h"
-#include "schedule/perron.h"
 #include "support/check.h"
 
 #include <stdio.h>

@@ -1,4 +1,5 @@
-#include "step/step.h"
+#include "models/isotropic/step/step.h"
+#include "problem/problem.h"
 #include "support/check.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "solve/rate.h"
+#include "solve/root.h"
+#include "problem/problem.h"
 #include "support/check.h"
 
 static random_stream stream;

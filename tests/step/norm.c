@@ -1,7 +1,7 @@
-#include "step/norm.h"
+#include "models/isotropic/step/norm.h"
+#include "models/isotropic/step/wishart.h"
 #include "step/one_step.h"
 #include "step/sgd.h"
-#include "step/wishart.h"
 #include "support/check.h"
 
 #include <gsl/gsl_blas.h>

@@ -1,4 +1,5 @@
 #include "step/one_step.h"
+#include "problem/problem.h"
 
 #include "support/check.h"
 

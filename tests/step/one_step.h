@@ -2,7 +2,7 @@
 #ifndef ALPHACALC_TESTS_ONE_STEP_H
 #define ALPHACALC_TESTS_ONE_STEP_H
 
-#include "step/step.h"
+#include "models/isotropic/step/step.h"
 
 #include <gsl/gsl_rng.h>
 

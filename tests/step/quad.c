@@ -1,6 +1,7 @@
-#include "step/quad.h"
-#include "step/lanes.h"
-#include "step/step.h"
+#include "models/isotropic/step/quad.h"
+#include "models/isotropic/step/lanes.h"
+#include "models/isotropic/step/step.h"
+#include "problem/problem.h"
 #include "support/check.h"
 
 #include <stdlib.h>

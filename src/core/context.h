@@ -1,0 +1,49 @@
+/* What every computation needs from its caller: a place for the cause of a failure, someone to tell
+ * of progress, and a time to stop. */
+#ifndef ALPHACALC_CORE_CONTEXT_H
+#define ALPHACALC_CORE_CONTEXT_H
+
+#include "alphacalc/alphacalc.h"
+
+#include <stdbool.h>
+
+/* An end that is not known is infinite. */
+typedef struct {
+    double low, high;
+} interval;
+
+typedef struct {
+    void (*report)(void *user, double fraction);
+    void *user;
+    double deadline; /* on the clock of processor_seconds(); 0 for none */
+    char message[512];
+    /* After INACCURATE from a question: what is known of its result, and of rho. */
+    interval known, known_rho;
+} call_context;
+
+/* Records the message and returns `status`. */
+__attribute__((format(printf, 3, 4))) alphacalc_status
+context_say(call_context *caller, alphacalc_status status, const char *format, ...);
+
+static inline alphacalc_status context_no_memory(call_context *caller)
+{
+    context_say(caller, ALPHACALC_NO_MEMORY, "out of memory");
+    return ALPHACALC_NO_MEMORY;
+}
+
+/* Only from the thread that called the library. */
+void context_progress(const call_context *caller, double fraction);
+
+/* The processor time of the calling thread within a parallel region, where other threads work on
+ * other problems, and else that of the process. */
+double processor_seconds(void);
+
+/* Starts a question that may take `budget` seconds, which can be infinite; nothing is known yet. A
+ * question within another keeps the outer deadline. Pass the result to context_finish(). */
+bool context_start(call_context *caller, double budget);
+void context_finish(call_context *caller, bool started_clock);
+
+/* Infinite without a deadline, and 0 or less once it has passed. */
+double context_seconds_left(const call_context *caller);
+
+#endif

@@ -1,0 +1,21 @@
+/* The law of a row when it is not isotropic: a covariance spectrum, or a table of data. */
+#ifndef ALPHACALC_FEATURES_FEATURES_H
+#define ALPHACALC_FEATURES_FEATURES_H
+
+#include "model/rate.h"
+
+/* Prepares the options "spectrum", or "data" and "standardize". The result never changes,
+ * and is shared between threads and copies by counting its owners. */
+alphacalc_status features_prepare(call_context *caller, const option_value *options,
+                                  features **result);
+features *features_share(features *rows); /* accepts NULL */
+void features_release(features *rows);    /* accepts NULL */
+
+/* The dimension of the rows' span, and E|a|^2. */
+size_t features_dimension(const features *rows);
+double features_variance(const setting *run);
+
+/* The constant stepsize at which alpha = 2, whatever the schedule. */
+alphacalc_status features_variance_end(const setting *run, double *eta);
+
+#endif

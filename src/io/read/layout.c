@@ -1,0 +1,254 @@
+#include "io/read/layout.h"
+
+#include "io/read/cell.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- The separator ---- */
+
+typedef struct {
+    size_t rows;
+    size_t width, rows_of_width; /* the commonest count of cells; on a tie, the later row's */
+} split;
+
+static split split_by(row_reader *rows, char separator)
+{
+    size_t counts[PREVIEW_ROWS];
+    split result = {.width = 1};
+    rows_preview(rows, separator);
+    for (const row *r = rows_next(rows); r; r = rows_next(rows)) {
+        if (r->is_comment) {
+            continue;
+        }
+        counts[result.rows++] = r->count;
+        size_t alike = 0;
+        for (size_t i = 0; i < result.rows; i++) {
+            alike += counts[i] == r->count;
+        }
+        if (alike >= result.rows_of_width) {
+            result.width = r->count;
+            result.rows_of_width = alike;
+        }
+    }
+    return result;
+}
+
+/* A spreadsheet with decimal commas saves one column with no semicolon to give it away. Lines
+ * such as 0,25 are taken so if they have one name above them, if one is like 0,05, or if they
+ * should be a list and what precedes the commas does not rise as an index would. */
+static bool is_one_column_with_commas(row_reader *rows, file_shape shape)
+{
+    bool has_name = false;
+    bool has_comma = false;
+    bool has_zero_after_comma = false;
+    bool rises = true;
+    double last = -INFINITY;
+    rows_preview(rows, ';');
+    for (const row *r = rows_next(rows); r; r = rows_next(rows)) {
+        const char *line = r->cells[0];
+        number_form form = cell_form(line);
+        const char *comma = strchr(line, ',');
+        if (form.is_number && form.mark != '.') {
+            double whole = strtod(line, NULL);
+            rises = rises && whole > last;
+            last = whole;
+            has_comma = has_comma || comma;
+            has_zero_after_comma |= comma && comma[1] == '0' && comma[2];
+        } else if (isinf(last) && !form.is_number) {
+            has_name = !comma;
+        } else if (comma || form.is_number) {
+            return false;
+        }
+    }
+    bool is_list = shape == SHAPE_LIST && (!rises || last == 0);
+    return has_comma && shape != SHAPE_MATRIX && (has_name || has_zero_after_comma || is_list);
+}
+
+/* The one that cuts most rows alike. Commas lose a tie, as they may be decimal; spaces come last,
+ * as they may be part of any cell. */
+static char find_separator(row_reader *rows, file_shape shape)
+{
+    char best = '\0';
+    size_t most = 0;
+    for (const char *separator = "\t;,"; *separator; separator++) {
+        split cut = split_by(rows, *separator);
+        if (cut.width > 1 && cut.rows_of_width > most) {
+            best = *separator;
+            most = cut.rows_of_width;
+        }
+    }
+    if (best && best != ',') {
+        return best;
+    }
+    if (is_one_column_with_commas(rows, shape)) {
+        return ';';
+    }
+    return !best && shape != SHAPE_CASES && split_by(rows, ' ').width > 1 ? ' ' : ',';
+}
+
+/* ---- The numbers ---- */
+
+/* Fills in `numeric` and `decimal_mark`. False if no column has a number. */
+static bool survey_numbers(row_reader *rows, layout *found)
+{
+    size_t points = 0;
+    size_t commas = 0;
+    bool any = false;
+    rows_preview(rows, found->separator);
+    for (const row *r = rows_next(rows); r; r = rows_next(rows)) {
+        for (size_t i = 0; i < r->count && i < found->width && !r->is_comment; i++) {
+            number_form form = cell_form(r->cells[i]);
+            if (form.is_number) {
+                any = found->numeric[i] = true;
+                points += form.mark == '.' && !form.may_be_groups;
+                commas += form.mark == ',' && !form.may_be_groups;
+            }
+        }
+    }
+    if (points + commas > 0) {
+        found->decimal_mark = commas > points ? ',' : '.';
+    }
+    return any;
+}
+
+/* ---- The header ---- */
+
+typedef struct {
+    size_t filled;
+    size_t words, numbers; /* in the columns that hold numbers */
+    bool has_text, has_digit;
+} tally;
+
+static tally tally_row(const row *r, const layout *found)
+{
+    tally result = {0};
+    for (size_t i = 0; i < r->extent; i++) {
+        const char *cell = r->cells[i];
+        bool counts = i >= found->width || found->numeric[i] || r->count < found->width;
+        bool is_word = cell_is_word(cell);
+        result.filled += *cell != '\0';
+        result.words += counts && is_word && (found->width > 1 || cell_is_label(cell));
+        result.numbers += counts && cell_form(cell).is_number;
+        result.has_text |= is_word;
+        result.has_digit |= strpbrk(cell, "0123456789") != NULL;
+    }
+    return result;
+}
+
+/* pandas names columns 0, 1, 2 and so on, after an empty cell if it writes the index. A bare 0,1
+ * is taken for that only above fractions. */
+static bool is_numbering(const row *r, file_shape shape, const layout *found)
+{
+    bool has_corner = !*r->cells[0];
+    for (size_t i = has_corner; i < r->extent; i++) {
+        if (!cell_is_count(r->cells[i]) || (!has_corner && strtoul(r->cells[i], NULL, 10) != i)) {
+            return false;
+        }
+    }
+    bool is_telling = r->extent > 2 || (r->extent == 2 && found->decimal_mark);
+    return shape != SHAPE_MATRIX && found->rows > 1 && (has_corner || is_telling);
+}
+
+/* The header is the fullest row of words above the values. Of two as full, the later wins if it
+ * follows an empty line or has no digit; a first value that is spoilt does neither. */
+static void find_header(row_reader *rows, file_shape shape, layout *found)
+{
+    size_t fullest = 0;
+    size_t last_line = 0;
+    bool values_began = false;
+    rows_preview(rows, found->separator);
+    for (const row *r = rows_next(rows); r; last_line = r->line, r = rows_next(rows)) {
+        tally cells = tally_row(r, found);
+        bool numbering = !values_began && fullest < r->extent && is_numbering(r, shape, found);
+        bool is_heading = numbering || cells.words > cells.numbers;
+        bool is_lone = cells.filled == 1 && r->extent < found->width;
+        bool is_too_wide = r->extent > found->width;
+        bool is_title = (is_lone && (found->width > 2 || r->count > 1)) ||
+                        (is_too_wide && found->width == 1) ||
+                        (r->is_comment && r->extent != found->width);
+        if (is_title && (is_heading || r->is_comment)) {
+            continue;
+        }
+        size_t fullness = is_too_wide ? 1 : cells.filled;
+        bool wins_tie = !values_began && (numbering || r->line > last_line + 1 || !cells.has_digit);
+        if (!found->first_line ||
+            (is_heading && (fullness > fullest || (fullness == fullest && wins_tie)))) {
+            found->first_line = r->line;
+            found->has_header = is_heading;
+            found->header_is_numbers = numbering;
+        }
+        if (!is_heading && !cells.has_text) {
+            return;
+        }
+        values_began |= cells.words == 0 && !is_heading && found->has_header;
+        fullest = fullness > fullest ? fullness : fullest;
+    }
+}
+
+static void find_header_by_names(row_reader *rows, const char *const *names, size_t count,
+                                 layout *found)
+{
+    size_t most = 0;
+    rows_preview(rows, found->separator);
+    for (const row *r = rows_next(rows); r; r = rows_next(rows)) {
+        size_t known = 0;
+        for (size_t i = 0; i < r->extent * count; i++) {
+            known += names_match(r->cells[i / count], names[i % count]);
+        }
+        if (known > most || !found->first_line) {
+            most = known;
+            found->first_line = r->line;
+            found->has_header = true;
+        }
+    }
+}
+
+/* Counts the rows, and decides what a header that is one cell short means. Above R's row names,
+ * which are quoted or else set off by something other than a comma, it is a header; else it is
+ * a title if it has one cell, and the rows are ragged if it has more. */
+static void look_below_header(row_reader *rows, layout *found)
+{
+    size_t header_count = 0;
+    size_t seen = 0;
+    rows_preview(rows, found->separator);
+    for (const row *r = rows_next(rows); r; r = rows_next(rows)) {
+        if (r->line < found->first_line || (r->is_comment && seen > 0)) {
+            continue;
+        }
+        if (++seen == 1) {
+            header_count = r->count;
+        } else if (seen == 2 && found->has_header && r->extent == header_count + 1 &&
+                   r->count == found->width) {
+            found->header_is_short =
+                r->starts_quoted || (found->separator != ',' && header_count > 1);
+            if (!found->header_is_short && header_count == 1) {
+                found->has_header = false;
+                found->first_line = r->line;
+                seen = 1;
+            }
+        }
+    }
+    found->rows = seen;
+}
+
+bool layout_find(row_reader *rows, file_shape shape, const char *const *names, size_t count,
+                 layout *found)
+{
+    *found = (layout){.separator = find_separator(rows, shape)};
+    split cut = split_by(rows, found->separator);
+    found->width = cut.width;
+    found->rows = cut.rows;
+    found->numeric = calloc(cut.width, sizeof *found->numeric);
+    if (!found->numeric) {
+        return false;
+    }
+    if (survey_numbers(rows, found) && count == 0) {
+        find_header(rows, shape, found);
+    } else {
+        find_header_by_names(rows, names, count, found);
+    }
+    look_below_header(rows, found);
+    return true;
+}

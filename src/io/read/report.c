@@ -1,0 +1,35 @@
+#include "io/read/report.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+void report_add_list(read_report *report, const char *format, va_list arguments)
+{
+    size_t used = strlen(report->text);
+    vsnprintf(report->text + used, sizeof report->text - used, format, arguments);
+    for (char *c = report->text + used; *c; c++) {
+        if (iscntrl((unsigned char)*c)) {
+            *c = ' ';
+        }
+    }
+}
+
+void report_add(read_report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report_add_list(report, format, arguments);
+    va_end(arguments);
+}
+
+bool report_fault(read_report *report, const char *file, size_t line, const char *format, ...)
+{
+    report->text[0] = '\0';
+    report_add(report, line ? "%.400s, line %zu: " : "%.400s: ", file, line);
+    va_list arguments;
+    va_start(arguments, format);
+    report_add_list(report, format, arguments);
+    va_end(arguments);
+    return false;
+}

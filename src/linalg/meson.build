@@ -1,0 +1,1 @@
+library_sources += files('balance.c', 'band.c', 'chain.c', 'perron.c')

@@ -1,0 +1,245 @@
+/* Noda's iteration, in a form that never subtracts.
+ *
+ * A diagonal similarity by a positive x turns diag(h) P into diag(e^r) Q, with Q stochastic. The
+ * log of the root then lies between the least and the greatest r. With top = max r, solving
+ * y = 1 + e^(r - top) Q y and multiplying x by y lowers the top and narrows the gaps below it,
+ * quadratically in the end. Only Q, the top and the gaps are kept, so nothing overflows. */
+#include "linalg/perron.h"
+
+#include "core/numeric.h"
+#include "linalg/balance.h"
+#include "linalg/band.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ITERATIONS = 5000 };
+
+struct perron {
+    const chain *moves;
+    band system;
+    double top;
+    double *log_q, *weights; /* for each move */
+    double *gap, *log_x, *y; /* for each state */
+    size_t *links;
+};
+
+perron *perron_new(const chain *moves)
+{
+    size_t states = moves->states;
+    size_t count = moves->first[states];
+    perron *solver = calloc(1, sizeof *solver);
+    if (!solver) {
+        return NULL;
+    }
+    solver->moves = moves;
+    solver->log_q = calloc(2 * count + 3 * states, sizeof(double));
+    solver->links = calloc(3 * states, sizeof(size_t));
+    if (!band_init(&solver->system, moves) || !solver->log_q || !solver->links) {
+        perron_free(solver);
+        return NULL;
+    }
+    solver->weights = solver->log_q + count;
+    solver->gap = solver->weights + count;
+    solver->log_x = solver->gap + states;
+    solver->y = solver->log_x + states;
+    return solver;
+}
+
+void perron_free(perron *solver)
+{
+    if (solver) {
+        band_free(&solver->system);
+        free(solver->log_q);
+        free(solver->links);
+        free(solver);
+    }
+}
+
+/* Multiplies row i of Q by e^(log_y[target] - log_y[i]), rescales it to sum to 1, and returns the
+ * log of the sum that it had. */
+static double tilt_row(perron *solver, size_t i, const double *log_y)
+{
+    const chain *moves = solver->moves;
+    double most = -INFINITY;
+    for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
+        solver->log_q[move] += log_y[moves->target[move]] - log_y[i];
+        most = larger(most, solver->log_q[move]);
+    }
+    double sum = 0;
+    for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
+        solver->log_q[move] -= most;
+        sum += solver->weights[move] = exp(solver->log_q[move]);
+    }
+    double log_sum = log(sum);
+    for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
+        solver->log_q[move] -= log_sum;
+    }
+    return most + log_sum;
+}
+
+/* Moves the top down to the highest state, and returns by how much. */
+static double close_gaps(perron *solver)
+{
+    double fall = INFINITY;
+    for (size_t i = 0; i < solver->moves->states; i++) {
+        fall = smaller(fall, solver->gap[i]);
+    }
+    for (size_t i = 0; i < solver->moves->states; i++) {
+        solver->gap[i] -= fall;
+    }
+    solver->top -= fall;
+    return fall;
+}
+
+static void start(perron *solver, const double *log_h, bool wide)
+{
+    const chain *moves = solver->moves;
+    for (size_t move = 0; move < moves->first[moves->states]; move++) {
+        solver->log_q[move] = log(moves->probability[move]);
+    }
+    memset(solver->log_x, 0, moves->states * sizeof(double));
+    if (wide) {
+        balance(moves, solver->log_q, log_h, solver->log_x, solver->y, solver->links);
+    }
+    for (size_t i = 0; i < moves->states; i++) {
+        /* A row of P that sums to 1 must add nothing to a tiny log h, not even its rounding. */
+        double log_sum = tilt_row(solver, i, solver->log_x);
+        solver->gap[i] = -log_h[i] - (wide || fabs(log_sum) > 1e-12 ? log_sum : 0);
+    }
+    solver->top = 0;
+    close_gaps(solver);
+}
+
+/* Factors I - diag(e^(level - gap)) Q. A row's loss is at least `least_loss`. */
+static bool factor(perron *solver, double level, double least_loss)
+{
+    const chain *moves = solver->moves;
+    for (size_t i = 0; i < moves->states; i++) {
+        double log_scale = level - solver->gap[i];
+        for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
+            solver->weights[move] = exp(solver->log_q[move] + log_scale);
+        }
+        solver->system.loss[i] = larger(-expm1(log_scale), least_loss);
+    }
+    band_fill(&solver->system, moves, solver->weights);
+    return band_factor(&solver->system);
+}
+
+static void solve_for_ones(const perron *solver, bool transposed, double *y)
+{
+    for (size_t i = 0; i < solver->moves->states; i++) {
+        y[i] = 1;
+    }
+    band_solve(&solver->system, transposed, y);
+}
+
+/* Returns how far the top fell, and leaves log y, less its largest entry, in `y`. */
+static double iterate(perron *solver)
+{
+    size_t states = solver->moves->states;
+    double *y = solver->y;
+    factor(solver, 0, 1e-280);
+    solve_for_ones(solver, false, y);
+    double most = 0;
+    for (size_t i = 0; i < states; i++) {
+        most = larger(most, y[i]);
+    }
+    /* The new r is top + log(1 - 1 / y). That needs y - 1, so a y near 1 uses tilt_row's sum. */
+    for (size_t i = 0; i < states; i++) {
+        solver->links[i] = y[i] > 2;
+        solver->gap[i] = solver->links[i] ? -log1p(-1 / y[i]) : solver->gap[i];
+        y[i] = log(y[i] / most);
+    }
+    for (size_t i = 0; i < states; i++) {
+        double log_sum = tilt_row(solver, i, y);
+        solver->gap[i] -= solver->links[i] ? 0 : log_sum;
+        solver->log_x[i] += y[i];
+    }
+    return close_gaps(solver);
+}
+
+/* The left vector times the right one, from the last factors. */
+static void find_sensitivity(const perron *solver, double *sensitivity)
+{
+    size_t states = solver->moves->states;
+    double total = 0;
+    solve_for_ones(solver, true, sensitivity);
+    for (size_t i = 0; i < states; i++) {
+        total += sensitivity[i] *= exp(solver->y[i]);
+    }
+    for (size_t i = 0; i < states; i++) {
+        sensitivity[i] /= total;
+    }
+}
+
+alphacalc_estimate perron_log_root(perron *solver, const double *log_h, double *sensitivity)
+{
+    size_t states = solver->moves->states;
+    double largest = 0;
+    for (size_t i = 0; i < states; i++) {
+        largest = larger(largest, fabs(log_h[i]));
+    }
+    bool wide = largest > 8;
+    start(solver, log_h, wide);
+    /* By the trace of the inverse, the root is within `states` falls of the top. */
+    double goal = larger(ROUNDOFF * smaller(largest, 1), 1e-270);
+    double magnitude = fabs(solver->top);
+    double distance = INFINITY;
+    int iterations = 0;
+    while (!(distance <= goal) && ++iterations <= MOST_ITERATIONS) {
+        distance = (double)states * iterate(solver);
+    }
+    find_sensitivity(solver, sensitivity);
+    for (size_t i = 0; i < states; i++) {
+        magnitude += sensitivity[i] * (fabs(log_h[i]) + (wide ? 1 + fabs(solver->log_x[i]) : 0));
+    }
+    magnitude += fabs(solver->top);
+    double roundings = 8 + (double)states + (double)iterations;
+    return (alphacalc_estimate){
+        solver->top, distance <= goal ? distance + roundings * ROUNDOFF * magnitude : INFINITY};
+}
+
+const double *perron_log_vector(perron *solver)
+{
+    /* The root settles before the states that hardly affect it do. */
+    for (int i = 0; i < MOST_ITERATIONS; i++) {
+        double widest = 0;
+        for (size_t j = 0; j < solver->moves->states; j++) {
+            widest = larger(widest, solver->gap[j]);
+        }
+        if (widest < 1e-30) {
+            break;
+        }
+        iterate(solver);
+    }
+    return solver->log_x;
+}
+
+/* With B = diag(h) P and G = (I - B)^-1, one return to state i weighs (B G)_ii / G_ii. It is finite
+ * while B without state i has a root below 1, that is, while G_ii has the sign of det(I - B). */
+double perron_regeneration(perron *solver, const double *shares, double shift)
+{
+    const chain *moves = solver->moves;
+    if (solver->top + shift > 700 || !factor(solver, solver->top + shift, -INFINITY)) {
+        return INFINITY;
+    }
+    double last_pivot = solver->system.loss[0];
+    if (fabs(last_pivot) < 1e-250) {
+        return 1;
+    }
+    double *column = solver->y;
+    double mean = 0;
+    for (size_t i = 0; i < moves->states; i++) {
+        memset(column, 0, moves->states * sizeof *column);
+        column[i] = 1;
+        band_solve(&solver->system, false, column);
+        if (!(column[i] / last_pivot > 0)) {
+            return INFINITY;
+        }
+        for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
+            mean += shares[i] * solver->weights[move] * column[moves->target[move]] / column[i];
+        }
+    }
+    return mean;
+}

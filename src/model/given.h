@@ -1,0 +1,36 @@
+/* The values of the options, as they were given. */
+#ifndef ALPHACALC_MODEL_GIVEN_H
+#define ALPHACALC_MODEL_GIVEN_H
+
+#include "core/decimal.h"
+#include "model/options.h"
+
+#include <stdatomic.h>
+
+/* A list, a matrix or the digits of one number. Never changed once made, so copies share it. */
+typedef struct {
+    atomic_size_t owners;
+    size_t rows, columns;
+    const char **decimals; /* each entry as it was typed; NULL if given as doubles */
+    double values[];
+} number_array;
+
+typedef struct {
+    bool given;
+    double number;       /* FORM_NUMBER, or the position of a word */
+    number_array *array; /* lists and matrices; for a number, only if it was typed */
+} option_value;
+
+/* Entry `index` of a given option (0 for a number) as an exact decimal, such as "-1.5e-3": what
+ * was typed, or else the shortest that rounds to the double, written to `buffer`. */
+static inline const char *option_decimal(const option_value *value, size_t index,
+                                         char buffer[DECIMAL_SIZE])
+{
+    const number_array *array = value->array;
+    if (array && array->decimals) {
+        return array->decimals[index];
+    }
+    return decimal_format(array ? array->values[index] : value->number, buffer);
+}
+
+#endif

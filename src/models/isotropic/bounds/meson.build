@@ -1,0 +1,1 @@
+library_sources += files('chain.c', 'cycle.c', 'factors.c', 'linear.c')

@@ -1,0 +1,10 @@
+/* A stepsize drawn from an interval, to any precision. */
+#ifndef ALPHACALC_MODELS_ISOTROPIC_DIGITS_UNIFORM_GROWTH_H
+#define ALPHACALC_MODELS_ISOTROPIC_DIGITS_UNIFORM_GROWTH_H
+
+#include "models/isotropic/digits/exact_plan.h"
+
+/* log E h(s) / s within 2^-bits, for s > 0. Leaves no message. */
+alphacalc_status uniform_growth(mpfr_ptr growth, const exact_plan *plan, mpfr_srcptr s, long bits);
+
+#endif

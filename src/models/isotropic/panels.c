@@ -1,0 +1,224 @@
+#include "models/isotropic/panels.h"
+
+#include "core/numeric.h"
+#include "model/setting.h"
+
+#include <stdlib.h>
+
+/* In a mean of h: a panel this far below the heaviest, as a log, is left out, and one across which
+ * log h changes by this much is halved unseen. */
+#define NEGLIGIBLE 80.0
+#define TOO_STEEP 6.0
+
+typedef enum { UNSEEN, ENDS_SEEN, SEEN } progress;
+
+typedef struct {
+    rule rule;
+    step_point points[RULE_NODES];
+    progress state;
+    bool left_out, final;
+    double error, noise; /* of the rule and of the method, times the mass */
+} panel;
+
+struct panels {
+    const setting *run;
+    rule_maker maker;
+    size_t count;
+    panel *items[MOST_PANELS];
+};
+
+static void start_panel(const setting *run, const rule *part, panel *item)
+{
+    item->rule = *part;
+    item->state = UNSEEN;
+    item->left_out = false;
+    item->final = part->exact;
+    for (size_t j = 0; j < part->count; j++) {
+        step_point_init(&item->points[j], run, run->plan.scale * part->nodes[j]);
+    }
+}
+
+panels *panels_new(const setting *run)
+{
+    panels *set = calloc(1, sizeof *set);
+    if (!set) {
+        return NULL;
+    }
+    set->run = run;
+    set->items[set->count++] = malloc(sizeof(panel));
+    if (!rule_maker_init(&set->maker, &run->plan) || !set->items[0]) {
+        panels_free(set);
+        return NULL;
+    }
+    rule all = rule_for_all(&set->maker);
+    start_panel(run, &all, set->items[0]);
+    return set;
+}
+
+void panels_free(panels *set)
+{
+    if (set) {
+        for (size_t i = 0; i < set->count; i++) {
+            free(set->items[i]);
+        }
+        rule_maker_free(&set->maker);
+        free(set);
+    }
+}
+
+/* Halves the panel if it can, and says so in *changed. */
+static alphacalc_status split(panels *set, panel *item, bool *changed)
+{
+    rule halves[2];
+    if (item->final || set->count == MOST_PANELS || !rule_split(&set->maker, &item->rule, halves)) {
+        item->final = true;
+        return ALPHACALC_OK;
+    }
+    panel *added = malloc(sizeof *added);
+    if (!added) {
+        return context_no_memory(set->run->caller);
+    }
+    start_panel(set->run, &halves[0], item);
+    start_panel(set->run, &halves[1], added);
+    set->items[set->count++] = added;
+    *changed = true;
+    return ALPHACALC_OK;
+}
+
+static double end_value(const panel *item, bool upper)
+{
+    return item->points[upper ? item->rule.count - 1 : 0].result.value;
+}
+
+static double log_bound(const panel *item)
+{
+    return log(item->rule.mass) + larger(end_value(item, false), end_value(item, true));
+}
+
+/* At a large s nearly all of a mean of h comes from the ends of the range. There h is convex in the
+ * stepsize, so a panel's two ends bound it, and two evaluations settle most panels. */
+static alphacalc_status screen(panels *set, step_method *method, double s, bool *changed)
+{
+    double heaviest = -INFINITY;
+    for (size_t i = 0; i < set->count; i++) {
+        panel *item = set->items[i];
+        for (size_t end = 0; item->state == UNSEEN && end < 2; end++) {
+            alphacalc_status status =
+                evaluate_steps(method, item->points + end * (item->rule.count - 1), 1, s);
+            if (status != ALPHACALC_OK) {
+                return status;
+            }
+        }
+        item->state = item->state == UNSEEN ? ENDS_SEEN : item->state;
+        heaviest = larger(heaviest, log_bound(item));
+    }
+    alphacalc_status status = ALPHACALC_OK;
+    for (size_t i = 0, count = set->count; i < count && status == ALPHACALC_OK; i++) {
+        panel *item = set->items[i];
+        item->left_out = log_bound(item) < heaviest - NEGLIGIBLE;
+        if (!item->left_out && fabs(end_value(item, true) - end_value(item, false)) > TOO_STEEP &&
+            log_bound(item) > heaviest - 2 * TOO_STEEP) {
+            status = split(set, item, changed);
+        }
+    }
+    return status;
+}
+
+/* Sets the panel's errors and returns its part of the mean, all in units of e^unit for h. */
+static double assess(const panels *set, panel *item, bool of_h, double unit, bool sampled)
+{
+    double values[RULE_NODES];
+    double sum = 0;
+    item->noise = 0;
+    for (size_t j = 0; j < item->rule.count; j++) {
+        const step_point *point = &item->points[j];
+        double log_h = point->result.value;
+        double h = of_h ? exp(log_h - unit) : 1;
+        values[j] = !of_h ? log_h : unit == 0 ? expm1(log_h) : h;
+        sum += item->rule.shares[j] * h;
+        item->noise +=
+            8 * ROUNDOFF * fabs(values[j]) +
+            h * (total_error(&point->result) + (sampled ? sampling_error(point->deviations) : 0));
+    }
+    item->noise *= item->rule.mass / (double)item->rule.count;
+    item->error =
+        item->rule.exact ? 0 : item->rule.mass * rule_interpolation_error(&set->maker, values);
+    return sum;
+}
+
+/* Evaluates the panels that count, and halves those whose rule is worse than their values. */
+static alphacalc_status refine(panels *set, step_method *method, double s, bool of_h, double *error,
+                               bool *changed)
+{
+    double unit = -INFINITY;
+    for (size_t i = 0; i < set->count; i++) {
+        panel *item = set->items[i];
+        if (!item->left_out && item->state != SEEN) {
+            alphacalc_status status = evaluate_steps(method, item->points, item->rule.count, s);
+            if (status != ALPHACALC_OK) {
+                return status;
+            }
+            item->state = SEEN;
+        }
+        for (size_t j = 0; !item->left_out && j < item->rule.count; j++) {
+            unit = larger(unit, item->points[j].result.value);
+        }
+    }
+    unit = fabs(unit) < 2 ? 0 : unit;
+    double mean = 0;
+    double noise = 0;
+    *error = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        panel *item = set->items[i];
+        if (!item->left_out) {
+            mean += assess(set, item, of_h, unit, method->sampled);
+            noise += item->noise;
+            *error += item->error;
+        }
+    }
+    *error = mean > 0 ? *error / mean : INFINITY;
+    alphacalc_status status = ALPHACALC_OK;
+    for (size_t i = 0, count = set->count; i < count && status == ALPHACALC_OK; i++) {
+        panel *item = set->items[i];
+        if (!item->left_out && item->error > larger(item->noise, noise / (double)count)) {
+            status = split(set, item, changed);
+        }
+    }
+    return status;
+}
+
+alphacalc_status panels_evaluate(panels *set, step_method *method, double s, bool of_h,
+                                 double *error)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        set->items[i]->state = UNSEEN;
+    }
+    alphacalc_status status = ALPHACALC_OK;
+    for (bool changed = true; changed && status == ALPHACALC_OK;) {
+        changed = false;
+        for (size_t i = 0; i < set->count; i++) {
+            set->items[i]->left_out = false;
+        }
+        if (of_h && s > 30) {
+            status = screen(set, method, s, &changed);
+        }
+        if (!changed && status == ALPHACALC_OK) {
+            status = refine(set, method, s, of_h, error, &changed);
+        }
+    }
+    return status;
+}
+
+size_t panels_list(const panels *set, const step_point **points, double *shares)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        const panel *item = set->items[i];
+        /* A panel that is left out still has its share, which one end stands for. */
+        for (size_t j = 0; j < (item->left_out ? 1 : item->rule.count); j++) {
+            points[count] = &item->points[j];
+            shares[count++] = item->left_out ? item->rule.mass : item->rule.shares[j];
+        }
+    }
+    return count;
+}

@@ -1,0 +1,170 @@
+#include "models/isotropic/step/humps.h"
+
+#include "core/numeric.h"
+
+#include <gsl/gsl_sf_gamma.h>
+#include <stdbool.h>
+
+/* Stirling's formula with its remainder Gamma* keeps the digits that lgamma would cancel. */
+static double chi_square_log_height(double n)
+{
+    return n > 0 ? log(sqrt(n / (4 * M_PI)) / gsl_sf_gammastar(n / 2)) : 0;
+}
+
+integrand integrand_of(double d, double b, double step, double s)
+{
+    return (integrand){
+        b, d - 1, step, step / b, s, chi_square_log_height(b), chi_square_log_height(d - 1)};
+}
+
+double chi_square_log_shape(double n, double offset, double log_ratio)
+{
+    return n / 2 * log1p_minus_x(offset, log_ratio);
+}
+
+/* With Z = a + cY, the top is where Y = k + s cY / Z. */
+static double top_y(const integrand *f, double a, double c)
+{
+    double linear = c * (f->k + f->s) - a;
+    double root = sqrt(square(linear) + 4 * c * f->k * a);
+    return linear > 0 ? (linear + root) / (2 * c) : 2 * f->k * a / larger(root - linear, DBL_MIN);
+}
+
+void find_slice_top(const integrand *f, slice *cut)
+{
+    double a = square(cut->gap);
+    double c = f->t * cut->u;
+    double from_y = f->k > 0 && f->s > 0 ? c * top_y(f, a, c) : 0;
+    cut->y_share = from_y / larger(a + from_y, DBL_MIN);
+    cut->y = f->k + f->s * cut->y_share;
+    cut->y_order = f->k + f->s * square(cut->y_share);
+}
+
+/* log(1 + x) - x, without the logarithm where a series serves. */
+static double log1p_deficit(double x)
+{
+    return log1p_minus_x(x, fabs(x) > 0.125 ? log(1 + x) : 0);
+}
+
+void weigh_slice(const integrand *f, double offset, double log_ratio, slice *cut)
+{
+    cut->log_mass = cut->log_weight = f->x_height + chi_square_log_shape(f->b, offset, log_ratio);
+    cut->y_log_ratio = 0;
+    if (cut->y_share > 0) {
+        double y_offset = f->s * cut->y_share / f->k;
+        double sharper = y_offset * cut->y_share;
+        double deficit = log1p_deficit(y_offset);
+        cut->y_log_ratio = y_offset + deficit;
+        cut->log_mass += f->k / 2 * deficit - (sharper > 1e-3 ? log(1 + sharper) : sharper) / 2;
+    }
+    double excess = cut->u * (cut->u - 2 + f->t * cut->y);
+    double z = square(cut->gap) + f->t * cut->u * cut->y;
+    cut->log_norm =
+        (fabs(excess) <= 0.125 ? excess + log1p_deficit(excess) : log(larger(z, DBL_MIN))) / 2;
+    cut->log_mass += f->s * cut->log_norm;
+}
+
+slice slice_at(const integrand *f, double u, double gap, double offset, double log_ratio)
+{
+    slice cut = {.u = u, .gap = gap};
+    find_slice_top(f, &cut);
+    weigh_slice(f, offset, log_ratio, &cut);
+    return cut;
+}
+
+slice slice_at_log_ratio(const integrand *f, double log_ratio)
+{
+    if (fabs(log_ratio) < 0.5) {
+        double offset = expm1(log_ratio);
+        return slice_at(f, f->step + f->step * offset, f->step - 1 + f->step * offset, offset,
+                        log_ratio);
+    }
+    double ratio = exp(log_ratio);
+    return slice_at(f, f->step * ratio, f->step * ratio - 1, ratio - 1, log_ratio);
+}
+
+static hump hump_at(const integrand *f, double u, double gap)
+{
+    hump found = {.log_ratio = log(u / f->step)};
+    found.top = slice_at(f, u, gap, u / f->step - 1, found.log_ratio);
+    double v = f->t * found.top.y;
+    double z = larger(square(gap) + u * v, DBL_MIN);
+    double tilt = f->s > 0 ? f->s * (square(u * (2 * gap + v) / z) - 2 * square(u) / z) : 0;
+    found.x_order = f->b + clamp(tilt, 0, 1e300);
+    found.log_mass = found.top.log_mass + log(4 * M_PI / found.x_order) / 2;
+    return found;
+}
+
+/* At d = 1 the tops are at the roots of gap^2 + (1 - step - 2ts) gap - 2ts. */
+static size_t humps_on_a_line(const integrand *f, hump humps[2])
+{
+    double pull = 2 * f->t * f->s;
+    double linear = 1 - f->step - pull;
+    double far = -(linear + copysign(sqrt(square(linear) + 4 * pull), linear)) / 2;
+    double above = larger(far, -pull / far);
+    humps[0] = hump_at(f, f->step / (1 + above), smaller(far, -pull / far));
+    humps[1] = hump_at(f, 1 + above, above);
+    return 2;
+}
+
+/* Eliminating Y from the two conditions for a top leaves a cubic in u = tX, with P = t(b + s):
+ *     (1 + u)(ts (1 - uP) + tk u (u - P)) + (u - P)(1 - u)(1 - uP).
+ * Its outer roots are the humps, and the middle one is the valley between them. Newton's method
+ * reaches an outer root from its own side of the inflection, or crosses it if there is none. In
+ * this form the cubic keeps its digits where the roots crowd around u = 1. */
+static bool outer_root(const integrand *f, double inflection, double side, double *u)
+{
+    double ts = f->t * f->s;
+    double tk = f->t * f->k;
+    double peak = f->step + ts;
+    for (int i = 0; i < 1000 && side * (*u - inflection) > 0; i++) {
+        double past = *u - peak;
+        double rest = 1 - *u * peak;
+        double inner = ts * rest + tk * *u * past;
+        double value = (1 + *u) * inner + past * (1 - *u) * rest;
+        double slope = inner + (1 + *u) * (tk * (*u + past) - ts * peak) + (1 - *u - past) * rest -
+                       past * (1 - *u) * peak;
+        if (!(slope > 0)) {
+            return false;
+        }
+        *u -= value / slope;
+        if (fabs(value / slope) <= 1e-7 * *u) {
+            return true;
+        }
+    }
+    return side * (*u - inflection) > 0 && *u > 0;
+}
+
+/* A root is a top only if it makes both Y and s / Z positive. */
+static bool is_top(double u, double peak)
+{
+    double side = u < 1 ? 1 : -1;
+    return side * (peak - u) > -1e-5 * u && side * (1 - u * peak) > -1e-5;
+}
+
+size_t find_humps(const integrand *f, hump humps[2])
+{
+    if (f->t * f->s == 0) {
+        humps[0] = hump_at(f, f->step, f->step - 1);
+        return 1;
+    }
+    if (f->k == 0) {
+        return humps_on_a_line(f, humps);
+    }
+    double ts = f->t * f->s;
+    double tk = f->t * f->k;
+    double peak = f->step + ts;
+    double inflection = (1 + peak * (1 + peak + ts) - tk * (1 - peak)) / (3 * (peak + tk));
+    double roots[2] = {0, 1 + peak + ts + tk};
+    size_t count = 0;
+    for (int i = 0; i < 2; i++) {
+        if (outer_root(f, inflection, 2 * i - 1, &roots[i]) && is_top(roots[i], peak)) {
+            humps[count++] = hump_at(f, roots[i], roots[i] - 1);
+        }
+    }
+    if (count == 0) {
+        double u = inflection > 0 ? inflection : peak;
+        humps[count++] = hump_at(f, u, u - 1);
+    }
+    return count;
+}

@@ -1,0 +1,18 @@
+#include "models/spectrum/model.h"
+
+#include "features/features.h"
+#include "particles/population_rate.h"
+
+static bool is_described(const option_value *options)
+{
+    return options[OPTION_SPECTRUM].given;
+}
+
+const model spectrum_model = {
+    .name = "--spectrum",
+    .is_described = is_described,
+    .prepare = features_prepare,
+    .variance = features_variance,
+    .variance_end = features_variance_end,
+    .open_rate = population_rate_open,
+};

@@ -1,0 +1,92 @@
+/* The paper's claims as data, and the machinery that judges them. */
+#ifndef ALPHACALC_QUESTIONS_CLAIMS_CLAIMS_H
+#define ALPHACALC_QUESTIONS_CLAIMS_CLAIMS_H
+
+#include "problem/problem.h"
+
+/* An index that a claim speaks of, derived from the problem at hand. */
+typedef enum {
+    SIDE_OWN,
+    SIDE_CONSTANT,
+    SIDE_IID,
+    SIDE_CYCLIC,
+    SIDE_TWO_STATE,
+    SIDE_TWO_STATE_FASTER, /* p halfway to 1 */
+    SIDE_DOUBLE_B,
+    SIDE_DOUBLE_D,
+    SIDE_HALF_RANGE,
+    SIDE_FINER_GRID, /* 2K - 1 levels */
+    SIDE_NORM,
+    SIDE_NORM_DOUBLE_B,
+    SIDE_TWO, /* the number 2 */
+    SIDE_COUNT
+} side;
+
+static inline bool is_norm_side(side which)
+{
+    return which == SIDE_NORM || which == SIDE_NORM_DOUBLE_B;
+}
+
+/* A condition on a case. */
+typedef bool predicate(claim_case *at);
+
+/* Says that one side has the smaller index. A predicate that is NULL is true, except `tie`. */
+typedef struct {
+    side heavier, lighter;
+    predicate *scope;      /* whether the comparison speaks of this case at all */
+    predicate *hypothesis; /* whether it is expected to hold */
+    predicate *tie;        /* whether the sides are known to be equal */
+} comparison;
+
+enum { MOST_COMPARISONS = 2 };
+
+typedef struct {
+    alphacalc_claim text;
+    comparison comparisons[MOST_COMPARISONS]; /* an unused one has equal sides */
+} claim_entry;
+
+/* NULL past the last. */
+const claim_entry *claim_entry_at(size_t index);
+
+alphacalc_status claim_judge(alphacalc_problem *problem, const claim_entry *entry,
+                             const alphacalc_finding **finding);
+
+/* ---- One case ---- */
+
+typedef struct {
+    bool known, exists;
+    bool sampled;
+    alphacalc_estimate alpha; /* 0 if unstable, and infinite above the limit */
+} side_index;
+
+struct claim_case {
+    alphacalc_problem *problem;
+    alphacalc_status status; /* the first failure; later sides do not exist */
+    schedule_kind kind;
+    double d, b, eta, range;
+    double p; /* 0 if not given */
+    size_t levels;
+    bool on_grid; /* the stepsizes are the evenly spaced grid, or an interval */
+    bool is_flat; /* there is only one stepsize */
+    side_index sides[SIDE_COUNT];
+    alphacalc_finding finding;
+};
+
+/* The problem's case, which it keeps until an option changes. */
+alphacalc_status case_open(alphacalc_problem *problem, claim_case **result);
+
+/* The problem whose index a side is, or NULL if there is none. The caller frees it. */
+alphacalc_problem *case_problem(claim_case *at, side which);
+
+const char *case_side_name(const claim_case *at, side which);
+
+/* Computed once. */
+side_index case_index(claim_case *at, side which);
+
+/* Computed afresh, with the tolerance divided by `gain` and the seed changed by `reseed`. */
+side_index case_recompute(claim_case *at, side which, double gain, uint64_t reseed);
+
+/* The sign of lambda(2) - 1 for the problem's own schedule. */
+int case_variance_sign(claim_case *at);
+
+#endif

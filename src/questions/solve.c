@@ -1,0 +1,127 @@
+/* The questions that one rate answers. */
+#include "core/numeric.h"
+#include "models/isotropic/gaussian_rate.h"
+#include "problem/problem.h"
+#include "solve/root.h"
+
+alphacalc_status alphacalc_solve(alphacalc_problem *problem, alphacalc_estimate *alpha,
+                                 alphacalc_estimate *rho)
+{
+    *alpha = *rho = (alphacalc_estimate){NAN, NAN};
+    const setting *run = NULL;
+    rate *source = NULL;
+    alphacalc_status status = setting_of(problem, &run);
+    if (status == ALPHACALC_OK && (status = run->model->open_rate(run, &source)) == ALPHACALC_OK) {
+        status = find_alpha(run, source, alpha, rho);
+        source->destroy(source);
+    }
+    return status;
+}
+
+/* The tolerance is relative to the larger of log lambda and its change as s doubles, which stays
+ * meaningful at the root. An error of `tol` in log lambda is good enough in any case. */
+static alphacalc_status accurate_rate(const setting *run, rate *source, double s, growth *result)
+{
+    source->value_matters = true;
+    for (;;) {
+        alphacalc_status status = source->evaluate(source, s, result);
+        if (status != ALPHACALC_OK) {
+            return status;
+        }
+        double scale = larger(fabs(result->value), s * fabs(result->slope));
+        double goal = larger(run->tol * scale, result->rounding);
+        if (result->error <= goal) {
+            return ALPHACALC_OK;
+        }
+        if (!rate_refine(source, result->error / goal)) {
+            bool fixed = source->sampled && run->samples > 0 && isfinite(result->error);
+            return fixed || result->error <= run->tol
+                       ? ALPHACALC_OK
+                       : context_say(run->caller, ALPHACALC_INACCURATE,
+                                     "the accuracy was not reached: at s = %g, log lambda is near "
+                                     "%.6g with an error of %.2g; allow a larger --tol",
+                                     s, result->value, result->error);
+        }
+    }
+}
+
+static alphacalc_estimate papers_h(const setting *run, rate *source, alphacalc_estimate log_rate)
+{
+    if (run->plan.law == LAW_CHAIN) {
+        /* Without isotropy the steps do not factor, and no formula is known. */
+        return run->features ? (alphacalc_estimate){NAN, NAN}
+                             : gaussian_rate_regeneration(source, log_rate.error);
+    }
+    double period = schedule_period(&run->plan);
+    double h = exp(period * log_rate.value);
+    double highest = exp(period * (log_rate.value + log_rate.error));
+    return (alphacalc_estimate){h, isinf(h) ? 0 : highest - h + 4 * ROUNDOFF * h + DBL_TRUE_MIN};
+}
+
+alphacalc_status alphacalc_rate(alphacalc_problem *problem, double s, alphacalc_estimate *log_rate,
+                                alphacalc_estimate *h)
+{
+    alphacalc_estimate unwanted;
+    *log_rate = *(h ? h : &unwanted) = (alphacalc_estimate){NAN, NAN};
+    if (!(s == 0 || (s >= 1e-100 && s <= ALPHA_LIMIT))) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT,
+                           "--s takes 0 or numbers from 1e-100 to 1e9, not %g", s);
+    }
+    const setting *run = NULL;
+    alphacalc_status status = setting_of(problem, &run);
+    if (status == ALPHACALC_OK && s == 0) {
+        *log_rate = (alphacalc_estimate){0, 0};
+        *(h ? h : &unwanted) = (alphacalc_estimate){1, 0};
+        return status;
+    }
+    rate *source = NULL;
+    if (status != ALPHACALC_OK || (status = run->model->open_rate(run, &source)) != ALPHACALC_OK) {
+        return status;
+    }
+    growth result;
+    status = accurate_rate(run, source, s, &result);
+    if (status == ALPHACALC_OK) {
+        /* s was rounded too. */
+        double error = total_error(&result) + ROUNDOFF * s * fabs(result.slope);
+        *log_rate = (alphacalc_estimate){result.value, error};
+        if (h) {
+            *h = papers_h(run, source, *log_rate);
+        }
+    }
+    source->destroy(source);
+    return status;
+}
+
+alphacalc_status alphacalc_period(alphacalc_problem *problem, double *period)
+{
+    const setting *run = NULL;
+    alphacalc_status status = setting_of(problem, &run);
+    *period = status == ALPHACALC_OK ? schedule_period(&run->plan) : NAN;
+    return status;
+}
+
+alphacalc_status alphacalc_tail_shares(alphacalc_problem *problem, double alpha, double *stepsizes,
+                                       double *shares, size_t capacity, size_t *count)
+{
+    *count = 0;
+    if (!(alpha > 0 && alpha <= 2 * ALPHA_LIMIT)) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT, "%g is not a tail index", alpha);
+    }
+    const setting *run = NULL;
+    rate *source = NULL;
+    alphacalc_status status = setting_of(problem, &run);
+    if (status == ALPHACALC_OK && run->features) {
+        return problem_say(problem, ALPHACALC_NONE, "the shares are known for isotropic data only");
+    }
+    if (status != ALPHACALC_OK ||
+        (status = gaussian_rate_open(run, quad_method_new(run), &source)) != ALPHACALC_OK) {
+        return status;
+    }
+    growth ignored;
+    status = source->evaluate(source, alpha, &ignored);
+    if (status == ALPHACALC_OK) {
+        status = gaussian_rate_tail_shares(source, stepsizes, shares, capacity, count);
+    }
+    source->destroy(source);
+    return status;
+}

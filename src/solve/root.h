@@ -1,0 +1,18 @@
+/* The root of any rate. */
+#ifndef ALPHACALC_SOLVE_ROOT_H
+#define ALPHACALC_SOLVE_ROOT_H
+
+#include "model/rate.h"
+
+/* Calls `refine` with a margin, and in steps small enough to check on the way. */
+bool rate_refine(rate *source, double factor);
+
+/* rho, refined until its sign is sure. Returns OK if it is negative, UNSTABLE or BORDERLINE. */
+alphacalc_status find_rho(const setting *run, rate *source, alphacalc_estimate *rho);
+
+/* rho and the root of log lambda, refined until they meet `run->tol`. With a fixed number of
+ * samples, whatever error results is accepted. Statuses are those of alphacalc_solve. */
+alphacalc_status find_alpha(const setting *run, rate *source, alphacalc_estimate *alpha,
+                            alphacalc_estimate *rho);
+
+#endif
