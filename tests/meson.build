@@ -15,7 +15,7 @@ support = declare_dependency(
 )
 
 # Each folder lists its cmocka programs in `unit_tests` and `slow_tests`, and what else they need in `extras`.
-foreach folder : ['problem', 'step', 'schedule', 'solve', 'claims', 'precise', 'bounds', 'population', 'read', 'cli']
+foreach folder : ['problem', 'step', 'schedule', 'solve', 'claims', 'precise', 'bounds', 'population', 'momentum', 'read', 'cli']
   unit_tests = []
   slow_tests = []
   extras = []

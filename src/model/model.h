@@ -8,6 +8,8 @@
 struct model {
     const char *name; /* as in "a proof is not available for ..." */
 
+    bool takes_optimizer; /* otherwise anything but plain SGD is refused */
+
     /* Whether the options, one value for each option_id, describe this model. */
     bool (*is_described)(const option_value *options);
 

@@ -7,6 +7,7 @@
 static const char *const schedules[] = {"constant", "cyclic", "iid", "uniform",
                                         "markov",   "cosine", NULL};
 static const char *const methods[] = {"quad", "cubature", "mc", NULL};
+static const char *const losses[] = {"half_mse", "mse", NULL};
 static const char *const truth_values[] = {"false", "true", "no", "yes", "0", "1", NULL};
 
 #define WORD(list) .form = FORM_WORD, .words = (list)
@@ -42,6 +43,11 @@ const option_spec option_specs[OPTION_COUNT] = {
                      MATRIX(-1e100, 1e100, 100000000, 1000, 100000000)},
     [OPTION_STANDARDIZE] = {"standardize", "true or false", WORD(truth_values)},
     [OPTION_INTERCEPT] = {"intercept", "true or false", WORD(truth_values)},
+    [OPTION_MOMENTUM] = {"momentum", "a number from 0 to 0.999", REAL(0, 0.999)},
+    [OPTION_MOMENTA] = {"momenta", "up to 1e6 numbers from 0 to 0.999", LIST(0, 0.999, 1000000)},
+    [OPTION_NESTEROV] = {"nesterov", "true or false", WORD(truth_values)},
+    [OPTION_WEIGHT_DECAY] = {"weight_decay", "a number from 0 to 1e100", REAL(0, 1e100)},
+    [OPTION_LOSS] = {"loss", "half_mse or mse", WORD(losses)},
     [OPTION_NOISE] = {"noise", "a standard deviation from 0 to 1e100", REAL(0, 1e100)},
     [OPTION_START] = {"start", "a distance from 0 to 1e100", REAL(0, 1e100)},
     [OPTION_ITERATIONS] = {"iterations", "a whole number from 0 to 1e15", WHOLE(0, 1e15)},
@@ -53,11 +59,17 @@ const option_spec option_specs[OPTION_COUNT] = {
     [OPTION_THREADS] = {"threads", "a whole number from 1 to 1024", WHOLE(1, 1024)},
 };
 
+const char *option_flag(option_id id)
+{
+    return id == OPTION_WEIGHT_DECAY ? "weight-decay" : option_specs[id].name;
+}
+
 option_id option_named(const char *name)
 {
     option_id id = 0;
     while (id < OPTION_COUNT &&
-           (*name != *option_specs[id].name || strcmp(name, option_specs[id].name) != 0)) {
+           (*name != *option_specs[id].name ||
+            (strcmp(name, option_specs[id].name) != 0 && strcmp(name, option_flag(id)) != 0))) {
         id++;
     }
     return id;
@@ -66,7 +78,7 @@ option_id option_named(const char *name)
 /* strcasecmp follows the locale, and in a Turkish one "IID" is not "iid". */
 static bool spells(const char *text, const char *lower_case)
 {
-    while (*lower_case && (*text | 0x20) == *lower_case) {
+    while (*lower_case && (*text == *lower_case || (*text | 0x20) == *lower_case)) {
         text++;
         lower_case++;
     }

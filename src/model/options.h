@@ -22,6 +22,11 @@ typedef enum {
     OPTION_DATA,
     OPTION_STANDARDIZE,
     OPTION_INTERCEPT,
+    OPTION_MOMENTUM,
+    OPTION_MOMENTA,
+    OPTION_NESTEROV,
+    OPTION_WEIGHT_DECAY,
+    OPTION_LOSS,
     OPTION_NOISE,
     OPTION_START,
     OPTION_ITERATIONS,
@@ -45,6 +50,8 @@ typedef enum {
 
 typedef enum { METHOD_QUAD, METHOD_CUBATURE, METHOD_MC } method_kind;
 
+typedef enum { LOSS_HALF_MSE, LOSS_MSE } loss_kind;
+
 typedef enum { FORM_WORD, FORM_NUMBER, FORM_SEED, FORM_LIST, FORM_MATRIX } option_form;
 
 typedef struct {
@@ -59,7 +66,10 @@ typedef struct {
 
 extern const option_spec option_specs[OPTION_COUNT];
 
-/* OPTION_COUNT if there is no such option. */
+/* Its name on the command line, where a hyphen stands for an underscore. */
+const char *option_flag(option_id id);
+
+/* By either name. OPTION_COUNT if there is no such option. */
 option_id option_named(const char *name);
 
 /* The position of a word among those an option accepts, in any letter case, or -1. */

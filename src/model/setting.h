@@ -4,6 +4,7 @@
 
 #include "core/context.h"
 #include "model/given.h"
+#include "model/optimizer.h"
 #include "schedule/schedule.h"
 
 #include <stdint.h>
@@ -27,6 +28,7 @@ typedef struct {
     double range, p;          /* 0 if unused */
     size_t levels;            /* K, or the length of the list */
     schedule plan;
+    optimizer sgd;
     double noise, start;
     double iterations; /* infinite for the limit */
     double tol;

@@ -12,7 +12,7 @@ static alphacalc_status refuse(alphacalc_problem *problem, option_id id, const c
                                const char *hint)
 {
     return problem_say(problem, ALPHACALC_BAD_INPUT, "--%s takes %s, not '%.60s'%s",
-                       option_specs[id].name, option_specs[id].accepts, text, hint);
+                       option_flag(id), option_specs[id].accepts, text, hint);
 }
 
 static alphacalc_status refuse_number(alphacalc_problem *problem, option_id id, double value)

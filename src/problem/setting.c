@@ -28,14 +28,13 @@ static const option_id conflicts[][2] = {
     {OPTION_SPECTRUM, OPTION_SIGMA},    {OPTION_DATA, OPTION_D},
     {OPTION_DATA, OPTION_SIGMA},        {OPTION_STEPS, OPTION_RANGE},
     {OPTION_STEPS, OPTION_LEVELS},      {OPTION_TRANSITIONS, OPTION_P},
-    {OPTION_WEIGHTS, OPTION_DURATIONS},
+    {OPTION_WEIGHTS, OPTION_DURATIONS}, {OPTION_MOMENTA, OPTION_MOMENTUM},
 };
 
 /* The first of each pair needs the second. */
 static const option_id requirements[][2] = {
-    {OPTION_WEIGHTS, OPTION_STEPS},
-    {OPTION_DURATIONS, OPTION_STEPS},
-    {OPTION_STANDARDIZE, OPTION_DATA},
+    {OPTION_WEIGHTS, OPTION_STEPS},  {OPTION_DURATIONS, OPTION_STEPS},
+    {OPTION_MOMENTA, OPTION_STEPS},  {OPTION_STANDARDIZE, OPTION_DATA},
     {OPTION_INTERCEPT, OPTION_DATA},
 };
 
@@ -121,7 +120,42 @@ static const char *other_fault(const alphacalc_problem *problem, const setting *
     if (run->method == METHOD_MC && run->samples > 0 && problem_has(problem, OPTION_TOL)) {
         return "--samples conflicts with --tol: give one";
     }
+    if (run->sgd.nesterov && !optimizer_has_momentum(&run->sgd)) {
+        return "--nesterov needs a --momentum above 0";
+    }
     return NULL;
+}
+
+static optimizer read_optimizer(const alphacalc_problem *problem)
+{
+    const number_array *momenta = problem->options[OPTION_MOMENTA].array;
+    optimizer sgd = {
+        .beta = number_or(problem, OPTION_MOMENTUM, 0),
+        .momenta = momenta ? momenta->values : NULL,
+        .nesterov = number_or(problem, OPTION_NESTEROV, 0) != 0,
+        .decay = number_or(problem, OPTION_WEIGHT_DECAY, 0),
+        .loss_scale = number_or(problem, OPTION_LOSS, LOSS_HALF_MSE) == LOSS_MSE ? 2 : 1,
+    };
+    for (size_t i = 0; momenta && i < momenta->rows; i++) {
+        sgd.beta = larger(sgd.beta, momenta->values[i]);
+    }
+    return sgd;
+}
+
+static alphacalc_status check_optimizer(const setting *run)
+{
+    const number_array *momenta = run->options[OPTION_MOMENTA].array;
+    const number_array *steps = run->options[OPTION_STEPS].array;
+    if (momenta && momenta->rows != steps->rows) {
+        return context_say(run->caller, ALPHACALC_BAD_INPUT,
+                           "--momenta takes one number for each of the %zu --steps, not %zu",
+                           steps->rows, momenta->rows);
+    }
+    if (!optimizer_is_plain(&run->sgd) && !run->model->takes_optimizer) {
+        return context_say(run->caller, ALPHACALC_BAD_INPUT, "%s is not available for %s",
+                           optimizer_option(&run->sgd), run->model->name);
+    }
+    return ALPHACALC_OK;
 }
 
 static setting read_options(alphacalc_problem *problem)
@@ -141,6 +175,7 @@ static setting read_options(alphacalc_problem *problem)
         .eta = number_or(problem, OPTION_ETA, NAN),
         .levels = (size_t)number_or(problem, OPTION_LEVELS, 2),
         .p = number_or(problem, OPTION_P, 0),
+        .sgd = read_optimizer(problem),
         .noise = number_or(problem, OPTION_NOISE, 1),
         .start = number_or(problem, OPTION_START, 0),
         .iterations = number_or(problem, OPTION_ITERATIONS, INFINITY),
@@ -203,6 +238,7 @@ static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
     if (status == ALPHACALC_OK && fault) {
         status = problem_say(problem, ALPHACALC_BAD_INPUT, "%s", fault);
     }
+    status = status == ALPHACALC_OK ? check_optimizer(run) : status;
     if (status == ALPHACALC_OK && !problem_has(problem, OPTION_STEPS)) {
         status = choose_grid(problem, run);
     }
@@ -233,6 +269,11 @@ alphacalc_status isotropic_setting_of(alphacalc_problem *problem, const char *pu
     if (!is_isotropic(problem)) {
         return problem_say(problem, ALPHACALC_BAD_INPUT,
                            "%s needs isotropic data (--d), not --spectrum or --data", purpose);
+    }
+    optimizer sgd = read_optimizer(problem);
+    if (!optimizer_is_plain(&sgd)) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT, "%s needs plain SGD, not %s", purpose,
+                           optimizer_option(&sgd));
     }
     return setting_of(problem, result);
 }
