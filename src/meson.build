@@ -1,6 +1,6 @@
 library_sources = []
 library_parts = []
-library_dependencies = [libm, gsl, openmp, gmp, mpfr, cubature, blas, lapacke]
+library_dependencies = [libm, gsl, openmp, gmp, mpfr, cubature, blas, lapacke, jansson, libcsv]
 
 # Each folder includes only those above it.
 layers = [
@@ -17,6 +17,7 @@ layers = [
   'models/table',
   'problem',
   'questions',
+  'io/read',
 ]
 foreach folder : layers
   subdir(folder)
@@ -53,5 +54,4 @@ import('pkgconfig').generate(
 # The command's `install_rpath`, by which it finds the library outside the system's own folders.
 library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
 
-subdir('io/read')
 subdir('cli')

@@ -40,7 +40,8 @@ exit_code batch_open_cases(batch *self, arg_set *columns)
         numeric[id] = arg_specs[id].kind != TAKES_WORD && arg_specs[id].kind != TAKES_TEXT;
     }
     read_report report;
-    self->cases = cases_open(self->job->values[ARG_CASES], names, numeric, ARG_CASE_COUNT, &report);
+    self->cases = cases_open(self->job->values[ARG_CASES], &(read_options){0}, names, numeric,
+                             ARG_CASE_COUNT, &report);
     if (!self->cases || report.text[0]) {
         complain(EXIT_BAD_INPUT, "%s", report.text);
     }
@@ -154,7 +155,7 @@ static void fail(rounds *run, exit_code code)
 static size_t read_round(rounds *run, size_t wanted)
 {
     case_row row;
-    read_report report = {""};
+    read_report report = {0};
     size_t count = 0;
     for (; count < wanted && cases_next(run->source->cases, &row, &report); count++) {
         if (run->first + count == MOST_SWEEP_POINTS) {

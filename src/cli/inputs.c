@@ -39,21 +39,23 @@ static bool files_fit(const char *const values[ARG_COUNT], read_report *report)
     return true;
 }
 
-static bool read_file(alphacalc_problem *problem, const char *const values[ARG_COUNT], arg_id id,
-                      read_report *report)
+static alphacalc_status read_file(alphacalc_problem *problem, const char *const values[ARG_COUNT],
+                                  arg_id id, read_report *report)
 {
-    bool exact = values[ARG_DIGITS] != NULL;
+    read_options options = {.steps_column = values[ARG_STEPS_COLUMN],
+                            .columns = values[ARG_COLUMNS],
+                            .exact = values[ARG_DIGITS] != NULL};
     switch (id) {
     case ARG_STEPS_FILE:
-        return read_steps(problem, values[id], values[ARG_STEPS_COLUMN], exact, report);
+        return read_steps(problem, values[id], &options, report);
     case ARG_TRANSITIONS:
-        return read_transitions(problem, values[id], exact, report);
+        return read_transitions(problem, values[id], &options, report);
     case ARG_SPECTRUM_FILE:
-        return read_spectrum(problem, values[id], report);
+        return read_spectrum(problem, values[id], &options, report);
     case ARG_DATA:
-        return read_data(problem, values[id], values[ARG_COLUMNS], report);
+        return read_data(problem, values[id], &options, report);
     default:
-        return true;
+        return ALPHACALC_OK;
     }
 }
 
@@ -77,8 +79,9 @@ alphacalc_status apply_args(alphacalc_problem *problem, const char *const values
     }
     for (arg_id id = 0; id < ARG_CASE_COUNT; id++) {
         report->text[0] = '\0';
-        if (which & ARG_BIT(id) && values[id] && !read_file(problem, values, id, report)) {
-            return ALPHACALC_BAD_INPUT;
+        if (which & ARG_BIT(id) && values[id] &&
+            read_file(problem, values, id, report) != ALPHACALC_OK) {
+            return report->status;
         }
         const char *schedule = values[ARG_SCHEDULE];
         if (id == ARG_STEPS_FILE && schedule && strcasecmp(schedule, "markov") == 0 && values[id] &&

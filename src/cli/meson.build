@@ -4,7 +4,6 @@ cell_source = files('write/cell.c')
 alphacalc = executable(
   'alphacalc',
   argument_sources,
-  reader_sources,
   cell_source,
   'axis.c',
   'batch.c',
@@ -30,7 +29,7 @@ alphacalc = executable(
   c_args: strict_warnings,
   include_directories: [public_headers, private_headers],
   dependencies: [libm, gsl, openmp, jansson, libcsv],
-  link_with: alphacalc_library,
+  link_with: internals,
   install: true,
   install_rpath: library_rpath,
 )

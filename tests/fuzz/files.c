@@ -23,7 +23,7 @@ static void read_cases(const char *path)
     static const char *const names[] = {"schedule", "d", "steps", "data"};
     static const bool numeric[] = {false, true, true, false};
     read_report report;
-    case_file *file = cases_open(path, names, numeric, 4, &report);
+    case_file *file = cases_open(path, &(read_options){0}, names, numeric, 4, &report);
     REQUIRE(file || *report.text);
     case_row next;
     for (size_t line = 0; file && cases_next(file, &next, &report); line = next.line) {
@@ -42,13 +42,13 @@ static void read_option(unsigned choice, const char *path, const char *columns)
     alphacalc_problem *problem = alphacalc_new();
     read_report report;
     unsigned option = choice % 4;
-    bool exact = choice & 4;
-    bool ok = option == 0   ? read_steps(problem, path, columns, exact, &report)
-              : option == 1 ? read_transitions(problem, path, exact, &report)
-              : option == 2 ? read_spectrum(problem, path, &report)
-                            : read_data(problem, path, columns, &report);
+    read_options how = {.steps_column = columns, .columns = columns, .exact = choice & 4};
+    alphacalc_status status = option == 0   ? read_steps(problem, path, &how, &report)
+                              : option == 1 ? read_transitions(problem, path, &how, &report)
+                              : option == 2 ? read_spectrum(problem, path, &how, &report)
+                                            : read_data(problem, path, &how, &report);
     REQUIRE(strncmp(report.text, path, strlen(path)) == 0 && !strchr(report.text, '\n'));
-    if (ok) {
+    if (status == ALPHACALC_OK) {
         const alphacalc_input *input = alphacalc_get(problem, options[option]);
         REQUIRE(input && input->rows > 0 && (option != 1 || input->rows == input->columns));
         for (size_t i = 0; i < input->rows * input->columns; i++) {

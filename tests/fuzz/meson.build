@@ -3,7 +3,7 @@
 #   ninja -C build-fuzz && build-fuzz/tests/fuzz/fuzz_files -dict=tests/fuzz/words.dict
 fuzz_targets = {
   'arguments': [argument_sources, files('../../src/cli/axis.c', '../../src/cli/console.c')],
-  'files': reader_sources,
+  'files': [],
   'problem': [],
 }
 
@@ -17,7 +17,7 @@ foreach name, sources : fuzz_targets
       link_args: '-fsanitize=fuzzer',
       link_with: internals,
       include_directories: [public_headers, private_headers],
-      dependencies: [libcsv] + library_dependencies,
+      dependencies: library_dependencies,
     ),
     args: [
       '-seed=1',

@@ -9,7 +9,7 @@ static read_report report;
 
 static case_file *cases_of(const char *text)
 {
-    return cases_open(sample_of(text), names, numeric, COUNT, &report);
+    return cases_open(sample_of(text), &(read_options){0}, names, numeric, COUNT, &report);
 }
 
 /* `cells` has a bar after each cell. */
@@ -63,7 +63,7 @@ TEST(programs_save_the_same_cases)
 TEST(other_columns_are_named)
 {
     case_file *file = cases_of("note,schedule,alpha\nx,iid,y\n");
-    assert_says(&report, "ignored columns \"note\", \"alpha\"");
+    assert_says(&report, "labels, not options, columns \"note\", \"alpha\"");
     assert_true(cases_has_column(file, 0));
     assert_false(cases_has_column(file, 1));
     assert_next(file, "iid||||");
@@ -96,7 +96,7 @@ TEST(progress_follows_the_rows)
     for (int i = 0; i < ROWS; i++) {
         fputs("12345\r\n", text);
     }
-    case_file *file = cases_open(sample_path(), names, numeric, COUNT, &report);
+    case_file *file = cases_open(sample_path(), &(read_options){0}, names, numeric, COUNT, &report);
     for (int i = 1; i <= ROWS; i++) {
         case_row next;
         assert_true(cases_next(file, &next, &report));

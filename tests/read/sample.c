@@ -32,16 +32,17 @@ const char *sample_of(const char *text)
 const reading *read_into(const char *option, const char *path, const char *columns)
 {
     static reading last;
+    read_options options = {.steps_column = columns, .columns = columns};
     alphacalc_free(last.problem);
     last.problem = alphacalc_new();
     if (strcmp(option, "steps") == 0) {
-        last.ok = read_steps(last.problem, path, columns, false, &last.report);
+        last.ok = read_steps(last.problem, path, &options, &last.report) == ALPHACALC_OK;
     } else if (strcmp(option, "spectrum") == 0) {
-        last.ok = read_spectrum(last.problem, path, &last.report);
+        last.ok = read_spectrum(last.problem, path, &options, &last.report) == ALPHACALC_OK;
     } else if (strcmp(option, "transitions") == 0) {
-        last.ok = read_transitions(last.problem, path, false, &last.report);
+        last.ok = read_transitions(last.problem, path, &options, &last.report) == ALPHACALC_OK;
     } else {
-        last.ok = read_data(last.problem, path, columns, &last.report);
+        last.ok = read_data(last.problem, path, &options, &last.report) == ALPHACALC_OK;
     }
     return &last;
 }

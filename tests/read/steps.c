@@ -89,7 +89,8 @@ TEST(exact_steps_keep_every_digit)
     read_report report;
     char digits[DECIMAL_SIZE];
     const char *path = sample_of("step;lr\n0;0,2\n1;0,1000000000000000000000001\n");
-    assert_true(read_steps(problem, path, NULL, true, &report));
+    assert_int_equal(read_steps(problem, path, &(read_options){.exact = true}, &report),
+                     ALPHACALC_OK);
     assert_string_equal(option_decimal(&problem->options[OPTION_STEPS], 1, digits),
                         "0.1000000000000000000000001");
     alphacalc_free(problem);

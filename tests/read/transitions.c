@@ -55,7 +55,9 @@ TEST(five_hundred_states_are_the_limit)
         }
         alphacalc_problem *problem = alphacalc_new();
         read_report report;
-        assert_int_equal(read_transitions(problem, sample_path(), true, &report), states == 500);
+        assert_int_equal(read_transitions(problem, sample_path(), &(read_options){.exact = true},
+                                          &report) == ALPHACALC_OK,
+                         states == 500);
         assert_says(&report, states == 500 ? "among 500 states" : "limit of 500 states");
         alphacalc_free(problem);
     }

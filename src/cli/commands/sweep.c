@@ -190,7 +190,7 @@ static exit_code survey(const batch *rows, alphacalc_problem **valid)
     enum { PROBES = 12 };
     sweep *plan = rows->context;
     arg_set unused = rows->job->given | plan->varied;
-    read_report fault = {""};
+    read_report fault = {0};
     bool same_fault = true;
     for (size_t probe = 0; probe < PROBES * (plan->axis_count + 1); probe++) {
         size_t index = 0;

@@ -13,9 +13,12 @@ struct case_file {
     size_t count;
     size_t *columns; /* of each name, or NO_COLUMN */
     const char **cells;
+    size_t label_count;
+    size_t *label_columns;
+    const char **labels;
 };
 
-static bool match_columns(case_file *file, const char *const *names, size_t *others, size_t *count)
+static bool match_columns(case_file *file, const char *const *names)
 {
     const input_table *table = &file->table;
     for (size_t name = 0; name < file->count; name++) {
@@ -27,7 +30,7 @@ static bool match_columns(case_file *file, const char *const *names, size_t *oth
             name++;
         }
         if (name == file->count) {
-            others[(*count)++] = column;
+            file->label_columns[file->label_count++] = column;
         } else if (file->columns[name] == NO_COLUMN) {
             file->columns[name] = column;
         } else {
@@ -41,24 +44,28 @@ static bool match_columns(case_file *file, const char *const *names, size_t *oth
 static bool read_header(case_file *file, const char *const *names)
 {
     const input_table *table = &file->table;
-    size_t *others = calloc(table->width, sizeof *others);
-    size_t count = 0;
-    bool ok =
-        others ? match_columns(file, names, others, &count) : table_fault(table, "out of memory");
-    if (ok && count > 0) {
-        ok = count < table->width;
-        table_say(table,
-                  ok ? "ignored column%s "
-                     : "the header should name options, such as d, b and eta, but has column%s ",
-                  plural(count));
-        table_say_these(table, others, count);
+    file->label_columns = calloc(table->width, sizeof *file->label_columns);
+    file->labels = calloc(table->width, sizeof *file->labels);
+    if (!file->label_columns || !file->labels) {
+        return table_no_memory(table);
     }
-    free(others);
-    return ok;
+    if (!match_columns(file, names)) {
+        return false;
+    }
+    size_t count = file->label_count;
+    if (count == table->width) {
+        table_fault(table,
+                    "the header should name options, such as d, b and eta, but has column%s ",
+                    plural(count));
+    } else if (count > 0) {
+        table_say(table, "took for labels, not options, column%s ", plural(count));
+    }
+    table_say_these(table, file->label_columns, count);
+    return count < table->width;
 }
 
-case_file *cases_open(const char *path, const char *const *names, const bool *numeric, size_t count,
-                      read_report *report)
+case_file *cases_open(const char *path, const read_options *options, const char *const *names,
+                      const bool *numeric, size_t count, read_report *report)
 {
     case_file *file = malloc(sizeof *file);
     if (file) {
@@ -69,12 +76,13 @@ case_file *cases_open(const char *path, const char *const *names, const bool *nu
                             .cells = calloc(count, sizeof *file->cells)};
     }
     if (!file || !file->path || !file->columns || !file->cells) {
-        report_fault(report, path, 0, "out of memory");
+        report_no_memory(report, path);
         cases_close(file);
         return NULL;
     }
-    bool ok = table_open(&file->table, file->path, SHAPE_CASES, names, count, &file->fault) &&
-              read_header(file, names);
+    bool ok =
+        table_open(&file->table, file->path, options, SHAPE_CASES, names, count, &file->fault) &&
+        read_header(file, names);
     *report = file->fault;
     if (!ok) {
         cases_close(file);
@@ -87,6 +95,16 @@ case_file *cases_open(const char *path, const char *const *names, const bool *nu
 bool cases_has_column(const case_file *file, size_t name)
 {
     return file->columns[name] != NO_COLUMN;
+}
+
+size_t cases_label_count(const case_file *file)
+{
+    return file->label_count;
+}
+
+const char *cases_label_name(const case_file *file, size_t label)
+{
+    return file->table.names[file->label_columns[label]];
 }
 
 /* In "0.1,0.2" the commas can only separate numbers, as each piece has its point. */
@@ -133,7 +151,7 @@ static bool settle_numbers(input_table *table, size_t column)
 bool cases_next(case_file *file, case_row *result, read_report *report)
 {
     input_table *table = &file->table;
-    report->text[0] = '\0';
+    report_clear(report);
     if (!table_next(table)) {
         rows_failed(table->rows, report);
         return false;
@@ -146,7 +164,11 @@ bool cases_next(case_file *file, case_row *result, read_report *report)
         file->cells[name] = given ? table->row->cells[column] : NULL;
         ok = ok && (!given || !file->numeric[name] || settle_numbers(table, column));
     }
-    *result = (case_row){table->row->line, ok ? NULL : file->fault.text, file->cells};
+    for (size_t i = 0; i < file->label_count; i++) {
+        size_t column = file->label_columns[i];
+        file->labels[i] = column < table->row->count ? table->row->cells[column] : "";
+    }
+    *result = (case_row){table->row->line, ok ? NULL : file->fault.text, file->cells, file->labels};
     return true;
 }
 
@@ -162,6 +184,8 @@ void cases_close(case_file *file)
         free(file->path);
         free(file->columns);
         free(file->cells);
+        free(file->label_columns);
+        free(file->labels);
         free(file);
     }
 }

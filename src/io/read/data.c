@@ -80,7 +80,7 @@ static bool add_listed(feature_table *data, const input_table *table, const char
         return add_column(data, table, only);
     }
     char *copy = strdup(list);
-    bool ok = copy || table_fault(table, "out of memory");
+    bool ok = copy || table_no_memory(table);
     const char *separator = strchr(list, ',') ? "," : " ";
     for (char *rest = copy; ok && rest;) {
         char *item = trimmed(strsep(&rest, separator));
@@ -225,13 +225,13 @@ static void say_what_was_read(const feature_table *data, const input_table *tabl
     table_say_layout(table);
 }
 
-bool read_data(alphacalc_problem *problem, const char *path, const char *columns,
-               read_report *report)
+alphacalc_status read_data(alphacalc_problem *problem, const char *path,
+                           const read_options *options, read_report *report)
 {
     input_table table;
     feature_table data = {.cells = {.noun = "cell", .limit = MOST_CELLS}};
-    bool ok = table_open(&table, path, SHAPE_DATA, NULL, 0, report) &&
-              choose_columns(&data, &table, columns) && read_rows(&data, &table) &&
+    bool ok = table_open(&table, path, options, SHAPE_DATA, NULL, 0, report) &&
+              choose_columns(&data, &table, options->columns) && read_rows(&data, &table) &&
               rows_are_usable(&data, &table) &&
               values_set(&data.cells, &table, problem, "data", data.count);
     if (ok) {
@@ -239,5 +239,5 @@ bool read_data(alphacalc_problem *problem, const char *path, const char *columns
     }
     values_free(&data.cells);
     table_close(&table);
-    return ok;
+    return report->status;
 }

@@ -1,4 +1,4 @@
-reader_sources = files(
+library_sources += files(
   'cases.c',
   'cell.c',
   'data.c',

@@ -26,10 +26,18 @@ void report_add(read_report *report, const char *format, ...)
 bool report_fault(read_report *report, const char *file, size_t line, const char *format, ...)
 {
     report->text[0] = '\0';
+    report->status = ALPHACALC_BAD_INPUT;
     report_add(report, line ? "%.400s, line %zu: " : "%.400s: ", file, line);
     va_list arguments;
     va_start(arguments, format);
     report_add_list(report, format, arguments);
     va_end(arguments);
+    return false;
+}
+
+bool report_no_memory(read_report *report, const char *file)
+{
+    report_fault(report, file, 0, "out of memory");
+    report->status = ALPHACALC_NO_MEMORY;
     return false;
 }

@@ -42,7 +42,7 @@ row_reader *rows_open(const char *path, const char *name, read_report *report)
 {
     row_reader *reader = calloc(1, sizeof *reader);
     if (!reader) {
-        report_fault(report, name, 0, "out of memory");
+        report_no_memory(report, name);
         return NULL;
     }
     reader->name = name;

@@ -56,12 +56,13 @@ static bool take_eigenvalue(void *context, input_table *table, size_t column)
     return values_add(&found->values, table, column, value < 0 ? 0 : value);
 }
 
-bool read_spectrum(alphacalc_problem *problem, const char *path, read_report *report)
+alphacalc_status read_spectrum(alphacalc_problem *problem, const char *path,
+                               const read_options *options, read_report *report)
 {
     input_table table;
     spectrum found = {.values = {.noun = "eigenvalue", .limit = MOST_EIGENVALUES}};
     size_t column = NO_COLUMN;
-    bool ok = table_open(&table, path, SHAPE_LIST, NULL, 0, report) &&
+    bool ok = table_open(&table, path, options, SHAPE_LIST, NULL, 0, report) &&
               choose_column(&table, &column) &&
               values_walk(&table, column, take_eigenvalue, &found);
     if (ok && found.lowest < -ROUNDING * found.highest) {
@@ -77,5 +78,5 @@ bool read_spectrum(alphacalc_problem *problem, const char *path, read_report *re
     }
     values_free(&found.values);
     table_close(&table);
-    return ok;
+    return report->status;
 }

@@ -126,7 +126,7 @@ static bool take_time(step_log *log, input_table *table, size_t column, double s
                                 time, last);
     }
     return values_add(&log->steps, table, column, step) &&
-           (buffer_add(&log->times, &time, sizeof time) || table_fault(table, "out of memory"));
+           (buffer_add(&log->times, &time, sizeof time) || table_no_memory(table));
 }
 
 static bool take_step(void *context, input_table *table, size_t column)
@@ -178,14 +178,14 @@ static bool set_durations(step_log *log, const input_table *table, alphacalc_pro
                           alphacalc_set_array(problem, "durations", gaps, count, 1));
 }
 
-bool read_steps(alphacalc_problem *problem, const char *path, const char *column, bool exact,
-                read_report *report)
+alphacalc_status read_steps(alphacalc_problem *problem, const char *path,
+                            const read_options *options, read_report *report)
 {
     input_table table;
-    step_log log = {.steps = {.noun = "stepsize", .limit = MOST_STEPS, .exact = exact}};
+    step_log log = {.steps = {.noun = "stepsize", .limit = MOST_STEPS, .exact = options->exact}};
     size_t chosen = NO_COLUMN;
-    bool ok = table_open(&table, path, SHAPE_LIST, NULL, 0, report) &&
-              choose_column(&table, column, &chosen);
+    bool ok = table_open(&table, path, options, SHAPE_LIST, NULL, 0, report) &&
+              choose_column(&table, options->steps_column, &chosen);
     if (ok) {
         log.clock = find_clock(&table, chosen);
         log.counts_epochs = log.clock != NO_COLUMN && strcasestr(table.names[log.clock], "epoch");
@@ -194,10 +194,10 @@ bool read_steps(alphacalc_problem *problem, const char *path, const char *column
     }
     if (ok) {
         values_say(&log.steps, &table, chosen);
-        ok = set_durations(&log, &table, problem);
+        set_durations(&log, &table, problem);
     }
     free(log.times.bytes);
     values_free(&log.steps);
     table_close(&table);
-    return ok;
+    return report->status;
 }

@@ -27,17 +27,18 @@ static bool take_names(input_table *table, const row *first)
     return table->names != NULL;
 }
 
-bool table_open(input_table *table, const char *path, file_shape shape, const char *const *names,
-                size_t count, read_report *report)
+bool table_open(input_table *table, const char *path, const read_options *options, file_shape shape,
+                const char *const *names, size_t count, read_report *report)
 {
-    report->text[0] = '\0';
-    *table = (input_table){.name = strcmp(path, "-") ? path : "standard input", .report = report};
+    report_clear(report);
+    *table = (input_table){
+        .name = strcmp(path, "-") ? path : "standard input", .options = options, .report = report};
     table->rows = rows_open(path, table->name, report);
     if (!table->rows) {
         return false;
     }
     if (!layout_find(table->rows, shape, names, count, &table->layout)) {
-        return table_fault(table, "out of memory");
+        return table_no_memory(table);
     }
     rows_start(table->rows, table->layout.separator);
     while ((table->row = rows_next(table->rows)) && table->row->line < table->layout.first_line) {
@@ -47,7 +48,7 @@ bool table_open(input_table *table, const char *path, file_shape shape, const ch
         return table_ended(table) && table_fault(table, "the file is empty");
     }
     table->row_is_pending = !table->layout.has_header;
-    return take_names(table, table->row) || table_fault(table, "out of memory");
+    return take_names(table, table->row) || table_no_memory(table);
 }
 
 void table_close(input_table *table)
@@ -212,6 +213,7 @@ bool table_cell_fault(const input_table *table, size_t column, const char *forma
 {
     const char *name = column < table->width ? table->names[column] : "";
     table->report->text[0] = '\0';
+    table->report->status = ALPHACALC_BAD_INPUT;
     if (!table->caller_says_line) {
         report_add(table->report, "%.400s, line %zu, ", table->name, table->row->line);
     }

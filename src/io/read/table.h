@@ -11,6 +11,7 @@
 
 typedef struct {
     const char *name; /* of the file, for messages */
+    const read_options *options;
     read_report *report;
     row_reader *rows;
     layout layout;
@@ -23,8 +24,8 @@ typedef struct {
 } input_table;
 
 /* `names` are as for layout_find(). Call table_close() whatever the outcome. */
-bool table_open(input_table *table, const char *path, file_shape shape, const char *const *names,
-                size_t count, read_report *report);
+bool table_open(input_table *table, const char *path, const read_options *options, file_shape shape,
+                const char *const *names, size_t count, read_report *report);
 void table_close(input_table *table);
 
 /* Moves `row` on. At the end or at a fault it returns false; table_ended() tells which. */
@@ -51,11 +52,13 @@ bool table_is_numeric(const input_table *table, size_t column);
 
 /* Faults of the whole file, and of a cell of the row. Both return false. */
 #define table_fault(table, ...) report_fault((table)->report, (table)->name, 0, __VA_ARGS__)
+#define table_no_memory(table) report_no_memory((table)->report, (table)->name)
 __attribute__((format(printf, 3, 4))) bool table_cell_fault(const input_table *table, size_t column,
                                                             const char *format, ...);
 
 /* Starts the report afresh, after the file's name. */
-#define table_say(table, ...) ((void)table_fault(table, __VA_ARGS__))
+#define table_say(table, ...)                                                                      \
+    ((void)table_fault(table, __VA_ARGS__), (table)->report->status = ALPHACALC_OK)
 
 /* These append to the report: a column's name or position; those of the columns that pass a test
  * (all, if it is NULL); and what was assumed about the layout. */

@@ -25,7 +25,7 @@ static bool copy_row(grid *cells, const input_table *table)
             break;
         }
     }
-    return copy->count == table->width || table_fault(table, "out of memory");
+    return copy->count == table->width || table_no_memory(table);
 }
 
 static void free_grid(grid *cells)
@@ -146,12 +146,13 @@ static bool take_probabilities(value_list *list, input_table *table, size_t left
                         left + 1, table->width, sum);
 }
 
-bool read_transitions(alphacalc_problem *problem, const char *path, bool exact, read_report *report)
+alphacalc_status read_transitions(alphacalc_problem *problem, const char *path,
+                                  const read_options *options, read_report *report)
 {
     input_table table;
     grid cells = {0};
-    value_list list = {.noun = "probability", .limit = SIZE_MAX, .exact = exact};
-    bool ok = table_open(&table, path, SHAPE_MATRIX, NULL, 0, report) &&
+    value_list list = {.noun = "probability", .limit = SIZE_MAX, .exact = options->exact};
+    bool ok = table_open(&table, path, options, SHAPE_MATRIX, NULL, 0, report) &&
               read_grid(&cells, &table) && find_labels(&cells, &table);
     size_t states = cells.count - cells.top;
     for (size_t state = 0; ok && state < states; state++) {
@@ -169,5 +170,5 @@ bool read_transitions(alphacalc_problem *problem, const char *path, bool exact, 
     values_free(&list);
     free_grid(&cells);
     table_close(&table);
-    return ok;
+    return report->status;
 }

@@ -20,7 +20,7 @@ bool values_add(value_list *list, const input_table *table, size_t column, doubl
         stored = stored && buffer_add(&list->decimals, text, strlen(text)) &&
                  buffer_add(&list->decimals, " ", 1);
     }
-    return stored || table_fault(table, "out of memory");
+    return stored || table_no_memory(table);
 }
 
 bool values_run_across(const input_table *table)
