@@ -6,7 +6,11 @@
 
 enum { DECIMAL_SIZE = 32 };
 
-/* True if all of `text` is a decimal, such as "-1.5e-3", within the range of a double. */
+/* True if all of `text` is a decimal, such as "-1.5e-3". *value is the nearest double, which may be
+ * infinite or zero. */
+bool decimal_scan(const char *text, double *value);
+
+/* The same, but false beyond the range of a double. */
 bool decimal_parse(const char *text, double *value);
 
 /* The shortest decimal that rounds to `value`. Returns `buffer`. */

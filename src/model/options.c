@@ -41,6 +41,8 @@ const option_spec option_specs[OPTION_COUNT] = {
                          LIST(0, 1e100, 10000)},
     [OPTION_DATA] = {"data", "up to 1,000 columns and 1e8 cells of numbers below 1e100 in size",
                      MATRIX(-1e100, 1e100, 100000000, 1000, 100000000)},
+    [OPTION_RESPONSE] = {"response", "up to 1e8 numbers below 1e100 in size",
+                         LIST(-1e100, 1e100, 100000000)},
     [OPTION_STANDARDIZE] = {"standardize", "true or false", WORD(truth_values)},
     [OPTION_INTERCEPT] = {"intercept", "true or false", WORD(truth_values)},
     [OPTION_MOMENTUM] = {"momentum", "a number from 0 to 0.999", REAL(0, 0.999)},

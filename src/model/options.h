@@ -20,6 +20,7 @@ typedef enum {
     OPTION_TRANSITIONS,
     OPTION_SPECTRUM,
     OPTION_DATA,
+    OPTION_RESPONSE, /* the target of each row of the data */
     OPTION_STANDARDIZE,
     OPTION_INTERCEPT,
     OPTION_MOMENTUM,

@@ -35,7 +35,7 @@ static const option_id conflicts[][2] = {
 static const option_id requirements[][2] = {
     {OPTION_WEIGHTS, OPTION_STEPS},  {OPTION_DURATIONS, OPTION_STEPS},
     {OPTION_MOMENTA, OPTION_STEPS},  {OPTION_STANDARDIZE, OPTION_DATA},
-    {OPTION_INTERCEPT, OPTION_DATA},
+    {OPTION_INTERCEPT, OPTION_DATA}, {OPTION_RESPONSE, OPTION_DATA},
 };
 
 static double number_or(const alphacalc_problem *problem, option_id id, double fallback)
@@ -73,6 +73,7 @@ void alphacalc_drop_unused(alphacalc_problem *problem)
     if (!problem_has(problem, OPTION_DATA)) {
         problem_unset(problem, OPTION_STANDARDIZE);
         problem_unset(problem, OPTION_INTERCEPT);
+        problem_unset(problem, OPTION_RESPONSE);
     }
 }
 
@@ -91,6 +92,14 @@ static alphacalc_status check_pairs(alphacalc_problem *problem, schedule_kind ki
                                option_specs[conflicts[i][0]].name,
                                option_specs[conflicts[i][1]].name);
         }
+    }
+    const number_array *data = problem->options[OPTION_DATA].array;
+    const number_array *response = problem->options[OPTION_RESPONSE].array;
+    if (data && response && response->rows != data->rows) {
+        return problem_say(
+            problem, ALPHACALC_BAD_INPUT,
+            "the response takes one number for each of the %zu rows of --data, not %zu", data->rows,
+            response->rows);
     }
     for (size_t i = 0; i < LENGTH(requirements); i++) {
         if (problem_has(problem, requirements[i][0]) && !problem_has(problem, requirements[i][1])) {
