@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool chain_reserve(chain *moves, size_t states, size_t count)
+bool chain_reserve(chain *moves, size_t states, size_t count)
 {
     *moves = (chain){.states = states};
     moves->probability = calloc(1, count * sizeof(double) + (states + 1 + count) * sizeof(size_t));
@@ -21,13 +21,11 @@ void chain_free(chain *moves)
     *moves = (chain){0};
 }
 
-static void open_state(chain *moves, size_t state)
+void chain_add_move(chain *moves, size_t from, size_t to, double probability)
 {
-    moves->first[state + 1] = moves->first[state];
-}
-
-static void add_move(chain *moves, size_t from, size_t to, double probability)
-{
+    if (moves->first[from + 1] < moves->first[from]) {
+        moves->first[from + 1] = moves->first[from];
+    }
     if (probability > 0) {
         size_t move = moves->first[from + 1]++;
         size_t distance = from > to ? from - to : to - from;
@@ -48,67 +46,11 @@ bool chain_from_matrix(chain *moves, const double *matrix, size_t states)
         for (size_t j = 0; j < states; j++) {
             sum += row[j];
         }
-        open_state(moves, i);
         for (size_t j = 0; j < states; j++) {
-            add_move(moves, i, j, (double)(row[j] / sum));
+            chain_add_move(moves, i, j, (double)(row[j] / sum));
         }
     }
     return true;
-}
-
-/* The state at a position of the cycle: odd states on the way up, even ones on the way down. */
-static size_t ring_state(size_t position, size_t states)
-{
-    position %= states;
-    return position > 0 && 2 * position <= states ? 2 * position - 1
-                                                  : 2 * ((states - position) % states);
-}
-
-bool chain_ring(chain *moves, size_t levels, double p)
-{
-    size_t states = 2 * levels - 2;
-    if (!chain_reserve(moves, states, 2 * states)) {
-        return false;
-    }
-    for (size_t i = 0; i < states; i++) {
-        size_t position = i % 2 ? (i + 1) / 2 : states - i / 2;
-        bool at_end = levels > 2 && (i == 0 || i == states - 1);
-        size_t otherwise = levels > 2 ? ring_state(position - 1, states) : i;
-        open_state(moves, i);
-        add_move(moves, i, ring_state(position + 1, states), at_end ? 1 : p);
-        add_move(moves, i, otherwise, at_end ? 0 : 1 - p);
-    }
-    return true;
-}
-
-/* The two halves of the ring are alike, and the net flow around it is the same at every position:
- * p pi_i - (1 - p) pi_(i+1) = flow, where nothing flows back out of an end. */
-void ring_shares(size_t levels, double p, double *shares)
-{
-    size_t half = levels - 1;
-    size_t states = 2 * half;
-    double flow = 1;
-    double back = 0;
-    double total = 0;
-    memset(shares, 0, states * sizeof *shares);
-    for (size_t position = half; position-- > 0;) {
-        double leaving = position > 0 ? p : 1;
-        /* Scaling all else by `leaving`, rather than dividing by it, keeps everything finite. */
-        double share = flow + back;
-        double scale = 1 / (share + total * leaving);
-        for (size_t later = position + 1; later < half; later++) {
-            shares[ring_state(later, states)] *= leaving * scale;
-        }
-        shares[ring_state(position, states)] = share * scale;
-        flow *= leaving * scale;
-        back = (1 - p) * share * scale;
-        total = 1;
-    }
-    for (size_t position = 0; position < half; position++) {
-        double *share = &shares[ring_state(position, states)];
-        *share /= 2;
-        shares[ring_state(position + half, states)] = *share;
-    }
 }
 
 bool chain_transpose(chain *reversed, const chain *moves)

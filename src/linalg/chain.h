@@ -1,4 +1,4 @@
-/* An irreducible Markov chain, stored as its possible moves. */
+/* A stochastic matrix in compressed sparse rows: the possible moves of a Markov chain. */
 #ifndef ALPHACALC_LINALG_CHAIN_H
 #define ALPHACALC_LINALG_CHAIN_H
 
@@ -15,23 +15,22 @@ typedef struct {
 
 /* Each returns false if memory runs out. The chain is then still safe to free. */
 
+/* Room for `count` moves, for chain_add_move(). */
+bool chain_reserve(chain *moves, size_t states, size_t count);
+
 /* From a square matrix, whose rows are scaled to sum to 1. */
 bool chain_from_matrix(chain *moves, const double *matrix, size_t states);
 
-/* The paper's ring on 2 * levels - 2 states, or the two-state chain if there are 2 levels.
- * State i uses level (i + 1) / 2, which makes the bandwidth 2. */
-bool chain_ring(chain *moves, size_t levels, double p);
-
 /* The same moves run backwards, with their weights unchanged: the transposed matrix. */
 bool chain_transpose(chain *reversed, const chain *moves);
+
+/* States get their moves in turn, from state 0 up. A probability of 0 adds nothing. */
+void chain_add_move(chain *moves, size_t from, size_t to, double probability);
 
 void chain_free(chain *moves);
 
 /* The first state that cannot be reached from state 0, or `states` if all can. `seen` and
  * `pending` are scratch, with an entry for each state. */
 size_t chain_first_unreachable(const chain *moves, bool *seen, size_t *pending);
-
-/* The long-run share of each state of chain_ring(). */
-void ring_shares(size_t levels, double p, double *shares);
 
 #endif

@@ -5,6 +5,26 @@
 
 #include "model/rate.h"
 
+/* Each writes what the public function of that name does. `run` has the model's default method.
+ * The estimates are the same results in doubles, or NaN, and say where to look. */
+typedef struct {
+    /* `alpha_near` is 1e9 if the index is above the limit. */
+    alphacalc_status (*solve)(const setting *run, double alpha_near, alphacalc_estimate rho_near,
+                              int digits, char *alpha, char *rho);
+    alphacalc_status (*rate)(const setting *run, const char *s, alphacalc_estimate log_rate_near,
+                             int digits, char *rate, char *log_rate, char *h);
+    alphacalc_status (*regime_end)(const setting *run, double s, alphacalc_estimate eta_near,
+                                   int digits, char *eta);
+} model_digits;
+
+/* Each gives what the public function of that name does, for arguments within its limits. */
+typedef struct {
+    alphacalc_status (*moment_bound)(const setting *run, double s, alphacalc_estimate *bound);
+    alphacalc_status (*second_moment)(const setting *run, alphacalc_estimate *moment);
+    alphacalc_status (*contraction)(const setting *run, double s, double factor,
+                                    alphacalc_estimate *rate, double *steps);
+} model_bounds;
+
 struct model {
     const char *name; /* as in "a proof is not available for ..." */
 
@@ -26,6 +46,48 @@ struct model {
 
     /* `run` must outlive the rate. */
     alphacalc_status (*open_rate)(const setting *run, rate **result);
+
+    /* The default --tol of each method_kind, and 0 for a method that the model lacks. The first
+     * that it has is its default. */
+    double tolerances[METHOD_MC + 1];
+
+    /* ---- What follows is NULL or false where the model can't answer. ---- */
+
+    /* The dimension of data that is not given by --d and --sigma. Its isotropic counterpart has
+     * that dimension and the same total variance. */
+    size_t (*dimension)(const features *data);
+
+    /* The paper's h^(r) for a chain, at the s > 0 at which `source` was last evaluated. */
+    alphacalc_estimate (*regeneration)(rate *source, double log_rate_error);
+
+    /* As the public functions of these names, for arguments within their limits. */
+    alphacalc_status (*tail_shares)(const setting *run, double alpha, double *stepsizes,
+                                    double *shares, size_t capacity, size_t *count);
+    alphacalc_status (*cycle_growth)(const setting *run, alphacalc_estimate *log_growth);
+    alphacalc_status (*prove)(const setting *run, int s, int *sign);
+    alphacalc_status (*norm_bound)(const setting *run, alphacalc_estimate *alpha_lower);
+    const model_digits *digits;
+    const model_bounds *bounds;
+
+    bool has_claims; /* the paper's claims are about it */
 };
+
+typedef enum {
+    ABILITY_COUNTERPART, /* the isotropic one */
+    ABILITY_REGENERATION,
+    ABILITY_TAIL_SHARES,
+    ABILITY_CYCLE_GROWTH,
+    ABILITY_PROOF,
+    ABILITY_NORM_BOUND,
+    ABILITY_DIGITS,
+    ABILITY_BOUNDS,
+    ABILITY_CLAIMS
+} ability;
+
+bool model_can(const model *self, ability wanted);
+
+/* OK if it can, and else the refusal: BAD_INPUT for a whole question, and NONE for what only adds
+ * to an answer. */
+alphacalc_status model_require(const model *self, ability wanted, call_context *caller);
 
 #endif

@@ -1,24 +1,24 @@
 #include "precise/chain_minor.h"
 
 /* The least common denominator of a row of P. */
-static void row_denominator(mpz_ptr result, const exact_plan *plan, size_t row)
+static void row_denominator(mpz_ptr result, const exact_schedule *exact, size_t row)
 {
     mpz_set_ui(result, 1);
-    for (size_t j = banded_begin(plan->chain, row); j < banded_end(plan->chain, row); j++) {
-        mpz_lcm(result, result, mpq_denref(move_of(plan, row, j)));
+    for (size_t j = banded_begin(exact->chain, row); j < banded_end(exact->chain, row); j++) {
+        mpz_lcm(result, result, mpq_denref(move_of(exact, row, j)));
     }
 }
 
-double chain_minor_seconds(const exact_plan *plan, double bits)
+double chain_minor_seconds(const exact_schedule *exact, double bits)
 {
     mpz_t denominator;
     mpz_init(denominator);
     double seconds = 0;
     double minor_bits = 0;
-    for (size_t k = 0; k < plan->chain.size; k++) {
-        row_denominator(denominator, plan, k);
+    for (size_t k = 0; k < exact->chain.size; k++) {
+        row_denominator(denominator, exact, k);
         minor_bits += bits + (double)mpz_sizeinbase(denominator, 2);
-        double later = (double)(banded_end(plan->chain, k) - k - 1);
+        double later = (double)(banded_end(exact->chain, k) - k - 1);
         seconds += 4 * later * later * product_seconds(minor_bits);
     }
     mpz_clear(denominator);
@@ -27,21 +27,21 @@ double chain_minor_seconds(const exact_plan *plan, double bits)
 
 /* I - P diag(h), with each row scaled to whole numbers. h is 0 for the state `absent`, and 1 for
  * the others if `numerators` is NULL. */
-static void fill(mpz_ptr matrix, const exact_plan *plan, mpz_srcptr numerators, mpz_srcptr unit,
-                 size_t absent)
+static void fill(mpz_ptr matrix, const exact_schedule *exact, mpz_srcptr numerators,
+                 mpz_srcptr unit, size_t absent)
 {
-    banded shape = plan->chain;
+    banded shape = exact->chain;
     mpz_t scale;
     mpz_init(scale);
     for (size_t i = 0; i < shape.size; i++) {
-        row_denominator(scale, plan, i);
+        row_denominator(scale, exact, i);
         for (size_t j = banded_begin(shape, i); j < banded_end(shape, i); j++) {
             mpz_ptr entry = matrix + banded_index(shape, i, j);
-            mpz_divexact(entry, scale, mpq_denref(move_of(plan, i, j)));
-            mpz_mul(entry, entry, mpq_numref(move_of(plan, i, j)));
+            mpz_divexact(entry, scale, mpq_denref(move_of(exact, i, j)));
+            mpz_mul(entry, entry, mpq_numref(move_of(exact, i, j)));
             mpz_mul_si(entry, entry, j == absent ? 0 : -1);
             if (numerators) {
-                mpz_mul(entry, entry, numerators + level_of_state(plan, j));
+                mpz_mul(entry, entry, numerators + level_of_state(exact, j));
             }
         }
         mpz_addmul(matrix + banded_index(shape, i, i), scale, unit);
@@ -76,15 +76,15 @@ static void eliminate(mpz_ptr matrix, banded shape, size_t k, mpz_srcptr previou
 }
 
 /* The determinant, or -1 if an earlier leading minor is not positive. */
-static alphacalc_status last_minor(mpz_ptr minor, const exact_plan *plan, mpz_srcptr numerators,
-                                   mpz_srcptr unit, size_t absent)
+static alphacalc_status last_minor(mpz_ptr minor, const exact_schedule *exact,
+                                   mpz_srcptr numerators, mpz_srcptr unit, size_t absent)
 {
-    banded shape = plan->chain;
+    banded shape = exact->chain;
     mpz_ptr matrix = integers_new(banded_entries(shape));
     if (!matrix) {
         return ALPHACALC_NO_MEMORY;
     }
-    fill(matrix, plan, numerators, unit, absent);
+    fill(matrix, exact, numerators, unit, absent);
     mpz_set_ui(minor, 1);
     for (size_t k = 0; k < shape.size; k++) {
         mpz_srcptr pivot = matrix + banded_index(shape, k, k);
@@ -101,12 +101,12 @@ static alphacalc_status last_minor(mpz_ptr minor, const exact_plan *plan, mpz_sr
 
 /* The root is below 1 exactly when every leading minor is positive. Since P is irreducible, it is
  * 1 exactly when only the last one vanishes. */
-alphacalc_status chain_compare(int *sign, const exact_plan *plan, mpz_srcptr numerators,
+alphacalc_status chain_compare(int *sign, const exact_schedule *exact, mpz_srcptr numerators,
                                mpz_srcptr unit, size_t absent)
 {
     mpz_t minor;
     mpz_init(minor);
-    alphacalc_status status = last_minor(minor, plan, numerators, unit, absent);
+    alphacalc_status status = last_minor(minor, exact, numerators, unit, absent);
     *sign = -mpz_sgn(minor);
     mpz_clear(minor);
     return status;
@@ -114,11 +114,11 @@ alphacalc_status chain_compare(int *sign, const exact_plan *plan, mpz_srcptr num
 
 /* The Markov chain tree theorem: a share is proportional to the minor of I - P without its state.
  */
-alphacalc_status chain_odds(mpz_ptr odds, const exact_plan *plan, size_t state)
+alphacalc_status chain_odds(mpz_ptr odds, const exact_schedule *exact, size_t state)
 {
     mpz_t one;
     mpz_init_set_ui(one, 1);
-    alphacalc_status status = last_minor(odds, plan, NULL, one, state);
+    alphacalc_status status = last_minor(odds, exact, NULL, one, state);
     mpz_clear(one);
     return status;
 }

@@ -1,1 +1,9 @@
-library_sources += files('chain_minor.c', 'decimal.c', 'real.c', 'trapezoid.c')
+library_sources += files(
+  'chain_minor.c',
+  'chain_root.c',
+  'decimal.c',
+  'exact_schedule.c',
+  'real.c',
+  'root.c',
+  'trapezoid.c',
+)

@@ -31,6 +31,17 @@ void rationals_free(mpq_ptr rationals, size_t count)
     free(rationals);
 }
 
+void multiply_by(mpq_ptr value, double numerator, double denominator)
+{
+    mpq_t factor;
+    mpq_init(factor);
+    mpz_set_d(mpq_numref(factor), numerator);
+    mpz_set_d(mpq_denref(factor), denominator);
+    mpq_canonicalize(factor);
+    mpq_mul(value, value, factor);
+    mpq_clear(factor);
+}
+
 mpz_ptr integers_new(size_t count)
 {
     mpz_ptr integers = calloc(count, sizeof(mpz_t));

@@ -13,6 +13,9 @@
 /* Bits carried beyond those wanted, for the roundings of a sum or an elimination. */
 enum { GUARD_BITS = 32 };
 
+/* No result is asked for more finely than 2^-MOST_BITS. */
+enum { MOST_BITS = 4096 };
+
 /* `count` zeros of fixed precision, released by free(). NULL if memory runs out. */
 mpfr_ptr reals_new(size_t count, mpfr_prec_t precision);
 
@@ -21,6 +24,9 @@ mpq_ptr rationals_new(size_t count);
 void rationals_free(mpq_ptr rationals, size_t count);
 mpz_ptr integers_new(size_t count);
 void integers_free(mpz_ptr integers, size_t count);
+
+/* By a ratio of two whole numbers. */
+void multiply_by(mpq_ptr value, double numerator, double denominator);
 
 /* log x for x > 0, with an absolute error of a few roundings of max(1, |log x|). At a few hundred
  * bits it is twice as fast as mpfr_log. */
@@ -46,6 +52,12 @@ static inline long most(long x, long y)
 static inline long least(long x, long y)
 {
     return x < y ? x : y;
+}
+
+/* Enough to hold a growth, or the log of an h, whose error is 2^-bits. */
+static inline mpfr_prec_t growth_precision(long bits)
+{
+    return most(bits, 0) + 2L * GUARD_BITS;
 }
 
 /* h can pass 2^(2^30), where MPFR overflows by default. Each thread opens a scope, which widens

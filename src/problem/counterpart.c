@@ -65,15 +65,15 @@ static alphacalc_status make_isotropic(alphacalc_problem *other, const setting *
 {
     static const option_id dropped[] = {OPTION_SPECTRUM, OPTION_DATA, OPTION_METHOD,
                                         OPTION_TOL,      OPTION_SEED, OPTION_SAMPLES};
-    if (!run->features) {
+    if (!model_can(run->model, ABILITY_COUNTERPART)) {
         return ALPHACALC_NONE;
     }
     for (size_t i = 0; i < LENGTH(dropped); i++) {
         problem_unset(other, dropped[i]);
     }
-    double d = (double)features_dimension(run->features);
+    double d = (double)run->model->dimension(run->features);
     problem_put(other, OPTION_D, d);
-    problem_put(other, OPTION_SIGMA, sqrt(features_variance(run) / d));
+    problem_put(other, OPTION_SIGMA, sqrt(run->model->variance(run) / d));
     if (!problem_has(other, OPTION_STEPS)) {
         problem_put(other, OPTION_ETA, run->eta);
     }

@@ -127,6 +127,24 @@ void problem_unset(alphacalc_problem *problem, option_id id)
     }
 }
 
+void problem_put_any_eta(alphacalc_problem *problem)
+{
+    problem_unset(problem, OPTION_ETA);
+    if (problem->options[OPTION_RANGE].number > 0) {
+        problem_put(problem, OPTION_ETA, 2 * problem->options[OPTION_RANGE].number);
+    }
+}
+
+alphacalc_status problem_close_copy(alphacalc_problem *problem, alphacalc_problem *copy,
+                                    alphacalc_status status)
+{
+    if (copy) {
+        problem_say(problem, status, "%s", copy->caller.message);
+    }
+    alphacalc_free(copy);
+    return status;
+}
+
 const char *alphacalc_message(const alphacalc_problem *problem)
 {
     return problem->caller.message;

@@ -40,17 +40,24 @@ number_array *number_array_new(size_t rows, size_t columns, size_t text_size);
 void problem_put(alphacalc_problem *problem, option_id id, double number);
 void problem_unset(alphacalc_problem *problem, option_id id);
 
+/* Replaces eta by one that suits the range, so that the other options can be checked. */
+void problem_put_any_eta(alphacalc_problem *problem);
+
+/* Frees a private copy, which can be NULL, and passes its message on. Returns `status`. */
+alphacalc_status problem_close_copy(alphacalc_problem *problem, alphacalc_problem *copy,
+                                    alphacalc_status status);
+
 /* Takes over `value.array`. */
 void problem_store(alphacalc_problem *problem, option_id id, option_value value);
 
+/* It depends only on the options, which need not be valid. */
 const model *problem_model(const alphacalc_problem *problem);
 
 /* The problem's setting, which it owns and keeps until an option changes. */
 alphacalc_status setting_of(alphacalc_problem *problem, const setting **result);
 
-/* The same, but data that is not isotropic is bad input for the named purpose. */
-alphacalc_status isotropic_setting_of(alphacalc_problem *problem, const char *purpose,
-                                      const setting **result);
+/* The same, or the refusal of a model that lacks the ability. */
+alphacalc_status setting_for(alphacalc_problem *problem, ability wanted, const setting **result);
 
 /* Builds `plan` from the members above it, and a list's `eta`. */
 alphacalc_status setting_build_schedule(setting *run);

@@ -57,11 +57,6 @@ static schedule_kind kind_of(const alphacalc_problem *problem)
     return (schedule_kind)number_or(problem, OPTION_SCHEDULE, implied);
 }
 
-static bool is_isotropic(const alphacalc_problem *problem)
-{
-    return !problem_has(problem, OPTION_SPECTRUM) && !problem_has(problem, OPTION_DATA);
-}
-
 void alphacalc_drop_unused(alphacalc_problem *problem)
 {
     schedule_kind kind = kind_of(problem);
@@ -114,7 +109,7 @@ static alphacalc_status check_pairs(alphacalc_problem *problem, schedule_kind ki
 /* What is missing or contradictory beyond single pairs of options, or NULL. */
 static const char *other_fault(const alphacalc_problem *problem, const setting *run)
 {
-    if (is_isotropic(problem) && !problem_has(problem, OPTION_D)) {
+    if (!run->model->dimension && !problem_has(problem, OPTION_D)) {
         return "--d is required: the dimension, a whole number from 1 to 1e12";
     }
     if (!problem_has(problem, OPTION_B)) {
@@ -122,9 +117,6 @@ static const char *other_fault(const alphacalc_problem *problem, const setting *
     }
     if (run->kind == SCHEDULE_MARKOV && run->p == 0 && !problem_has(problem, OPTION_TRANSITIONS)) {
         return "--schedule markov needs --p, a probability in (0, 1], or --transitions";
-    }
-    if (!is_isotropic(problem) && run->method != METHOD_MC) {
-        return "--method must be mc with --spectrum or --data";
     }
     if (run->method == METHOD_MC && run->samples > 0 && problem_has(problem, OPTION_TOL)) {
         return "--samples conflicts with --tol: give one";
@@ -167,14 +159,22 @@ static alphacalc_status check_optimizer(const setting *run)
     return ALPHACALC_OK;
 }
 
+static method_kind default_method(const model *chosen)
+{
+    method_kind method = 0;
+    while (chosen->tolerances[method] == 0) {
+        method++;
+    }
+    return method;
+}
+
 static setting read_options(alphacalc_problem *problem)
 {
-    static const double default_tol[] = {1e-10, 1e-7, 0.01};
-    method_kind method = is_isotropic(problem) ? METHOD_QUAD : METHOD_MC;
-    method = (method_kind)number_or(problem, OPTION_METHOD, method);
+    const model *chosen = problem_model(problem);
+    method_kind method = (method_kind)number_or(problem, OPTION_METHOD, default_method(chosen));
     return (setting){
         .caller = &problem->caller,
-        .model = problem_model(problem),
+        .model = chosen,
         .options = problem->options,
         .kind = kind_of(problem),
         .method = method,
@@ -188,7 +188,7 @@ static setting read_options(alphacalc_problem *problem)
         .noise = number_or(problem, OPTION_NOISE, 1),
         .start = number_or(problem, OPTION_START, 0),
         .iterations = number_or(problem, OPTION_ITERATIONS, INFINITY),
-        .tol = number_or(problem, OPTION_TOL, default_tol[method]),
+        .tol = number_or(problem, OPTION_TOL, chosen->tolerances[method]),
         .samples = number_or(problem, OPTION_SAMPLES, 0),
         .budget = number_or(problem, OPTION_BUDGET, INFINITY),
         .seed = problem_has(problem, OPTION_SEED) ? problem->seed : DEFAULT_SEED,
@@ -248,6 +248,12 @@ static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
         status = problem_say(problem, ALPHACALC_BAD_INPUT, "%s", fault);
     }
     status = status == ALPHACALC_OK ? check_optimizer(run) : status;
+    if (status == ALPHACALC_OK && run->model->tolerances[run->method] == 0) {
+        const char *const *names = option_specs[OPTION_METHOD].words;
+        status =
+            problem_say(problem, ALPHACALC_BAD_INPUT, "--method must be %s with %s, not %s",
+                        names[default_method(run->model)], run->model->name, names[run->method]);
+    }
     if (status == ALPHACALC_OK && !problem_has(problem, OPTION_STEPS)) {
         status = choose_grid(problem, run);
     }
@@ -271,20 +277,13 @@ alphacalc_status setting_of(alphacalc_problem *problem, const setting **result)
     return status;
 }
 
-alphacalc_status isotropic_setting_of(alphacalc_problem *problem, const char *purpose,
-                                      const setting **result)
+alphacalc_status setting_for(alphacalc_problem *problem, ability wanted, const setting **result)
 {
     *result = &problem->setting;
-    if (!is_isotropic(problem)) {
-        return problem_say(problem, ALPHACALC_BAD_INPUT,
-                           "%s needs isotropic data (--d), not --spectrum or --data", purpose);
-    }
-    optimizer sgd = read_optimizer(problem);
-    if (!optimizer_is_plain(&sgd)) {
-        return problem_say(problem, ALPHACALC_BAD_INPUT, "%s needs plain SGD, not %s", purpose,
-                           optimizer_option(&sgd));
-    }
-    return setting_of(problem, result);
+    alphacalc_status refusal = model_require(problem_model(problem), wanted, &problem->caller);
+    /* A question that is refused need not wait for the data to be prepared. */
+    alphacalc_status status = refusal < ALPHACALC_OK ? refusal : setting_of(problem, result);
+    return status == ALPHACALC_OK ? refusal : status;
 }
 
 alphacalc_status alphacalc_validate(alphacalc_problem *problem)
@@ -301,7 +300,7 @@ static double default_of(const setting *run, option_id id)
     case OPTION_SCHEDULE:
         return run->kind;
     case OPTION_SIGMA:
-        return run->features ? NAN : run->sigma;
+        return run->model->dimension ? NAN : run->sigma;
     case OPTION_ETA:
         return run->eta;
     case OPTION_RANGE:

@@ -2,6 +2,7 @@
 #include "core/numeric.h"
 #include "linalg/band.h"
 #include "problem/problem.h"
+#include "schedule/ring.h"
 
 #include <stdlib.h>
 

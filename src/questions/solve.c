@@ -1,6 +1,5 @@
 /* The questions that one rate answers. */
 #include "core/numeric.h"
-#include "models/isotropic/gaussian_rate.h"
 #include "problem/problem.h"
 #include "solve/root.h"
 
@@ -48,9 +47,9 @@ static alphacalc_status accurate_rate(const setting *run, rate *source, double s
 static alphacalc_estimate papers_h(const setting *run, rate *source, alphacalc_estimate log_rate)
 {
     if (run->plan.law == LAW_CHAIN) {
-        /* Without isotropy the steps do not factor, and no formula is known. */
-        return run->features ? (alphacalc_estimate){NAN, NAN}
-                             : gaussian_rate_regeneration(source, log_rate.error);
+        return model_can(run->model, ABILITY_REGENERATION)
+                   ? run->model->regeneration(source, log_rate.error)
+                   : (alphacalc_estimate){NAN, NAN};
     }
     double period = schedule_period(&run->plan);
     double h = exp(period * log_rate.value);
@@ -97,31 +96,5 @@ alphacalc_status alphacalc_period(alphacalc_problem *problem, double *period)
     const setting *run = NULL;
     alphacalc_status status = setting_of(problem, &run);
     *period = status == ALPHACALC_OK ? schedule_period(&run->plan) : NAN;
-    return status;
-}
-
-alphacalc_status alphacalc_tail_shares(alphacalc_problem *problem, double alpha, double *stepsizes,
-                                       double *shares, size_t capacity, size_t *count)
-{
-    *count = 0;
-    if (!(alpha > 0 && alpha <= 2 * ALPHA_LIMIT)) {
-        return problem_say(problem, ALPHACALC_BAD_INPUT, "%g is not a tail index", alpha);
-    }
-    const setting *run = NULL;
-    rate *source = NULL;
-    alphacalc_status status = setting_of(problem, &run);
-    if (status == ALPHACALC_OK && run->features) {
-        return problem_say(problem, ALPHACALC_NONE, "the shares are known for isotropic data only");
-    }
-    if (status != ALPHACALC_OK ||
-        (status = gaussian_rate_open(run, quad_method_new(run), &source)) != ALPHACALC_OK) {
-        return status;
-    }
-    growth ignored;
-    status = source->evaluate(source, alpha, &ignored);
-    if (status == ALPHACALC_OK) {
-        status = gaussian_rate_tail_shares(source, stepsizes, shares, capacity, count);
-    }
-    source->destroy(source);
     return status;
 }

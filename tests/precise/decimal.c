@@ -1,8 +1,8 @@
 /* Reading exact decimals, and writing correctly rounded ones. */
 #include "support/check.h"
 
-#include "models/isotropic/digits/root.h"
 #include "precise/decimal.h"
+#include "precise/root.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "linalg/perron.h"
 #include "schedule/combine.h"
+#include "schedule/ring.h"
 #include "support/check.h"
 
 #include <stdio.h>

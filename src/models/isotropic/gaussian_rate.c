@@ -2,7 +2,7 @@
 
 #include "core/numeric.h"
 #include "linalg/perron.h"
-#include "model/setting.h"
+#include "models/isotropic/model.h"
 #include "models/isotropic/panels.h"
 #include "schedule/combine.h"
 
@@ -318,8 +318,8 @@ static bool log_tail_shares(gaussian_rate *self)
     return done;
 }
 
-alphacalc_status gaussian_rate_tail_shares(rate *source, double *stepsizes, double *shares,
-                                           size_t capacity, size_t *count)
+static alphacalc_status gaussian_rate_tail_shares(rate *source, double *stepsizes, double *shares,
+                                                  size_t capacity, size_t *count)
 {
     gaussian_rate *self = (gaussian_rate *)source;
     const setting *run = self->run;
@@ -345,4 +345,21 @@ alphacalc_status gaussian_rate_tail_shares(rate *source, double *stepsizes, doub
         }
     }
     return ALPHACALC_OK;
+}
+
+alphacalc_status isotropic_tail_shares(const setting *run, double alpha, double *stepsizes,
+                                       double *shares, size_t capacity, size_t *count)
+{
+    rate *source = NULL;
+    alphacalc_status status = gaussian_rate_open(run, quad_method_new(run), &source);
+    if (status != ALPHACALC_OK) {
+        return status;
+    }
+    growth ignored;
+    status = source->evaluate(source, alpha, &ignored);
+    if (status == ALPHACALC_OK) {
+        status = gaussian_rate_tail_shares(source, stepsizes, shares, capacity, count);
+    }
+    source->destroy(source);
+    return status;
 }

@@ -1,4 +1,4 @@
-library_sources += files('gaussian_rate.c', 'model.c', 'panels.c')
+library_sources += files('cycle_growth.c', 'gaussian_rate.c', 'model.c', 'panels.c')
 subdir('step')
 subdir('digits')
 subdir('bounds')

@@ -17,7 +17,7 @@ static double variance(const setting *run)
 /* h(2) = 1 at eta = 2b / (sigma^2 (d + b + 1)). */
 static alphacalc_status variance_end(const setting *run, double *eta)
 {
-    *eta = 2 * run->b / (square(run->sigma) * (run->d + run->b + 1));
+    *eta = 2 * run->b / (square(run->sigma) * step_spread(run));
     return ALPHACALC_OK;
 }
 
@@ -37,4 +37,13 @@ const model isotropic_model = {
     .variance = variance,
     .variance_end = variance_end,
     .open_rate = open_rate,
+    .tolerances = {[METHOD_QUAD] = 1e-10, [METHOD_CUBATURE] = 1e-7, [METHOD_MC] = 0.01},
+    .regeneration = gaussian_rate_regeneration,
+    .tail_shares = isotropic_tail_shares,
+    .cycle_growth = isotropic_cycle_growth,
+    .prove = isotropic_prove,
+    .norm_bound = isotropic_norm_bound,
+    .digits = &isotropic_digits,
+    .bounds = &isotropic_bounds,
+    .has_claims = true,
 };

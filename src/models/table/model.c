@@ -15,4 +15,6 @@ const model table_model = {
     .variance = features_variance,
     .variance_end = features_variance_end,
     .open_rate = population_rate_open,
+    .tolerances = {[METHOD_MC] = 0.01},
+    .dimension = features_dimension,
 };

@@ -61,7 +61,7 @@ alphacalc_status case_open(alphacalc_problem *problem, claim_case **result)
         at->problem = problem;
         alphacalc_problem *own = own_problem(at);
         const setting *run = NULL;
-        if (own && succeeded(at, isotropic_setting_of(own, "a claim", &run), own)) {
+        if (own && succeeded(at, setting_for(own, ABILITY_CLAIMS, &run), own)) {
             describe(at, run);
         }
         alphacalc_free(own);

@@ -1,7 +1,7 @@
 #include "models/isotropic/bounds/factors.h"
 
 #include "core/numeric.h"
-#include "model/setting.h"
+#include "models/isotropic/model.h"
 #include "models/isotropic/step/step.h"
 
 #include <gsl/gsl_sf_gamma.h>
@@ -79,7 +79,7 @@ alphacalc_status factors_of_variance(const setting *run, factors *result)
         double mean = variance * (drawn ? plan->mean : schedule_step(plan, j));
         double mean_square =
             drawn ? square(variance * plan->highest) * exp(log_mean_power(plan, 2)) : square(mean);
-        double spread = mean_square * (run->d + run->b + 1) / run->b;
+        double spread = mean_square * step_spread(run) / run->b;
         /* A level of a grid is a difference, whose rounding is that of the centre. */
         double size = spread + 2 * mean + variance * plan->centre * (mean > 0);
         result->log_h[j] = (alphacalc_estimate){log1p(spread - 2 * mean),

@@ -1,1 +1,8 @@
-library_sources += files('chain.c', 'cycle.c', 'factors.c', 'linear.c')
+library_sources += files(
+  'chain.c',
+  'cycle.c',
+  'factors.c',
+  'linear.c',
+  'moments.c',
+  'norm_bound.c',
+)

@@ -1,10 +1,10 @@
 library_sources += files(
-  'chain_growth.c',
-  'exact_plan.c',
   'islands.c',
   'prove.c',
-  'root.c',
+  'rate.c',
+  'request.c',
   'schedule_growth.c',
+  'solve.c',
   'step_growth.c',
   'tricomi.c',
   'uniform_growth.c',

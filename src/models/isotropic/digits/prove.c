@@ -1,6 +1,6 @@
 #include "models/isotropic/digits/prove.h"
 
-#include "model/setting.h"
+#include "models/isotropic/model.h"
 #include "precise/chain_minor.h"
 
 /* What would take longer than this is declined. Reading the inputs comes before any estimate, so
@@ -37,7 +37,7 @@ static void expand_moment(mpz_ptr coefficients, const setting *run, unsigned lon
 
 /* Level j has t = positions[j] / denominator, and h = numerators[j] / unit. */
 typedef struct {
-    const exact_plan *plan;
+    const exact_schedule *exact;
     size_t degree;
     mpz_ptr coefficients, positions, numerators;
     mpz_t denominator, unit;
@@ -82,7 +82,7 @@ static void average_from_zero(exact_moments *h)
 
 static void evaluate_levels(exact_moments *h)
 {
-    for (size_t j = 0; j < h->plan->levels; j++) {
+    for (size_t j = 0; j < h->exact->levels; j++) {
         for (size_t k = h->degree + 1; k-- > 0;) {
             mpz_mul(h->numerators + j, h->numerators + j, h->positions + j);
             mpz_add(h->numerators + j, h->numerators + j, h->coefficients + k);
@@ -95,7 +95,7 @@ static int compare_mean(exact_moments *h, mpz_srcptr weights)
 {
     mpz_t sum;
     mpz_init(sum);
-    for (size_t j = 0; j < h->plan->levels; j++) {
+    for (size_t j = 0; j < h->exact->levels; j++) {
         mpz_addmul(sum, weights + j, h->numerators + j);
         mpz_submul(sum, weights + j, h->unit);
     }
@@ -118,7 +118,7 @@ static void divide(mpz_ptr numerators, size_t count, mpz_ptr unit, mpq_srcptr di
 /* The sign of prod h_j^weights[j] - bound. Overwrites the numerators. */
 static int compare_product(exact_moments *h, mpz_srcptr weights, mpq_srcptr bound)
 {
-    size_t levels = h->plan->levels;
+    size_t levels = h->exact->levels;
     mpz_ptr factors = h->numerators;
     unsigned long steps = 0;
     for (size_t j = 0; j < levels; j++) {
@@ -143,7 +143,7 @@ static bool levels_agree(const exact_moments *h, int *sign)
 {
     bool below = false;
     bool above = false;
-    for (size_t j = 0; j < h->plan->levels; j++) {
+    for (size_t j = 0; j < h->exact->levels; j++) {
         int order = mpz_cmp(h->numerators + j, h->unit);
         below |= order < 0;
         above |= order > 0;
@@ -172,28 +172,28 @@ static double reduce(mpz_ptr weights, size_t count)
 /* The sign of lambda - 1. Overwrites the positions with the weights. */
 static alphacalc_status compare_with_one(int *sign, exact_moments *h, double bits)
 {
-    const exact_plan *plan = h->plan;
+    const exact_schedule *exact = h->exact;
     mpz_ptr weights = h->positions;
-    if (plan->law == LAW_UNIFORM && mpz_cmp(h->positions, h->positions + 1) != 0) {
+    if (exact->law == LAW_UNIFORM && mpz_cmp(h->positions, h->positions + 1) != 0) {
         /* The integral up to the top, less that up to the bottom */
         mpz_neg(weights, h->positions);
         *sign = compare_mean(h, weights);
         return ALPHACALC_OK;
     }
-    if (plan->law != LAW_IID && levels_agree(h, sign)) {
+    if (exact->law != LAW_IID && levels_agree(h, sign)) {
         return ALPHACALC_OK;
     }
-    if (plan->law == LAW_CHAIN) {
-        return chain_minor_seconds(plan, bits) > MOST_SECONDS
+    if (exact->law == LAW_CHAIN) {
+        return chain_minor_seconds(exact, bits) > MOST_SECONDS
                    ? ALPHACALC_NONE
-                   : chain_compare(sign, plan, h->numerators, h->unit, plan->chain.size);
+                   : chain_compare(sign, exact, h->numerators, h->unit, exact->chain.size);
     }
-    clear_denominators(weights, h->denominator, plan->weights, plan->levels);
-    if (plan->law == LAW_IID) {
+    clear_denominators(weights, h->denominator, exact->weights, exact->levels);
+    if (exact->law == LAW_IID) {
         *sign = compare_mean(h, weights);
         return ALPHACALC_OK;
     }
-    if (3 * product_seconds(bits * reduce(weights, plan->levels)) > MOST_SECONDS) {
+    if (3 * product_seconds(bits * reduce(weights, exact->levels)) > MOST_SECONDS) {
         return ALPHACALC_NONE;
     }
     *sign = compare_product(h, weights, NULL);
@@ -203,87 +203,88 @@ static alphacalc_status compare_with_one(int *sign, exact_moments *h, double bit
 static alphacalc_status compare_whole_cycle(int *sign, exact_moments *h, mpq_srcptr bound,
                                             double bits)
 {
-    const exact_plan *plan = h->plan;
-    if (3 * product_seconds(bits * mpq_get_d(plan->total_weight)) > MOST_SECONDS) {
+    const exact_schedule *exact = h->exact;
+    if (3 * product_seconds(bits * mpq_get_d(exact->total_weight)) > MOST_SECONDS) {
         return ALPHACALC_NONE;
     }
-    clear_denominators(h->positions, h->denominator, plan->weights, plan->levels);
+    clear_denominators(h->positions, h->denominator, exact->weights, exact->levels);
     *sign = compare_product(h, h->positions, bound);
     return ALPHACALC_OK;
 }
 
 static alphacalc_status compare_detours(int *sign, const exact_moments *h, double bits)
 {
-    size_t states = h->plan->chain.size;
-    bool affordable = (double)states * chain_minor_seconds(h->plan, bits) <= MOST_SECONDS;
+    size_t states = h->exact->chain.size;
+    bool affordable = (double)states * chain_minor_seconds(h->exact, bits) <= MOST_SECONDS;
     alphacalc_status status = affordable ? ALPHACALC_OK : ALPHACALC_NONE;
     *sign = -1;
     for (size_t avoided = 0; avoided < states && status == ALPHACALC_OK; avoided++) {
         int own = 0;
-        status = chain_compare(&own, h->plan, h->numerators, h->unit, avoided);
+        status = chain_compare(&own, h->exact, h->numerators, h->unit, avoided);
         *sign = own > *sign ? own : *sign;
     }
     return status;
 }
 
 /* Roughly how long the polynomial and its values take, if t has `bits` bits above and below. */
-static double moment_seconds(const exact_plan *plan, double s, double bits)
+static double moment_seconds(const exact_schedule *exact, double s, double bits)
 {
-    double coefficient_bits = s * log2(plan->run->d + plan->run->b + s);
+    double coefficient_bits = s * log2(exact->run->d + exact->run->b + s);
     double expanding = s * s / 8 * (5e-8 + 4e-11 * coefficient_bits);
     double scaling = s * product_seconds((coefficient_bits + s * bits) / 2);
     return expanding + scaling +
-           (double)plan->levels * s * s * product_seconds(bits) / 2 * fmin(1, 0.03 + bits / 2048);
+           (double)exact->levels * s * s * product_seconds(bits) / 2 * fmin(1, 0.03 + bits / 2048);
 }
 
 static alphacalc_status compare_moments(int *sign, exact_moments *h, exact_quantity what,
                                         mpq_srcptr bound)
 {
-    const exact_plan *plan = h->plan;
-    clear_denominators(h->positions, h->denominator, plan->t, plan->levels);
+    const exact_schedule *exact = h->exact;
+    clear_denominators(h->positions, h->denominator, exact->steps, exact->levels);
     size_t t_bits = mpz_sizeinbase(h->denominator, 2);
-    for (size_t j = 0; j < plan->levels; j++) {
+    for (size_t j = 0; j < exact->levels; j++) {
         t_bits = (size_t)most((long)t_bits, (long)mpz_sizeinbase(h->positions + j, 2));
     }
-    if (moment_seconds(plan, (double)h->degree, (double)t_bits) > MOST_SECONDS) {
+    if (moment_seconds(exact, (double)h->degree, (double)t_bits) > MOST_SECONDS) {
         return ALPHACALC_NONE;
     }
-    expand_moment(h->coefficients, plan->run, h->degree / 2);
+    expand_moment(h->coefficients, exact->run, h->degree / 2);
     rescale(h);
-    if (plan->law == LAW_UNIFORM && mpz_cmp(h->positions, h->positions + 1) != 0) {
+    if (exact->law == LAW_UNIFORM && mpz_cmp(h->positions, h->positions + 1) != 0) {
         average_from_zero(h);
     }
     evaluate_levels(h);
     long bits = (long)mpz_sizeinbase(h->unit, 2);
-    for (size_t j = 0; j < plan->levels; j++) {
+    for (size_t j = 0; j < exact->levels; j++) {
         bits = most(bits, (long)mpz_sizeinbase(h->numerators + j, 2));
     }
     if (what == EXACT_CYCLE) {
         return compare_whole_cycle(sign, h, bound, (double)bits);
     }
-    divide(h->numerators, plan->levels, h->unit, bound);
+    divide(h->numerators, exact->levels, h->unit, bound);
     return what == EXACT_DETOUR ? compare_detours(sign, h, (double)bits)
                                 : compare_with_one(sign, h, (double)bits);
 }
 
-alphacalc_status exact_compare(int *sign, const exact_plan *plan, exact_quantity what, double s,
-                               mpq_srcptr bound)
+alphacalc_status exact_compare(int *sign, const exact_schedule *exact, exact_quantity what,
+                               double s, mpq_srcptr bound)
 {
 
-    if (plan->rounded || !(s > 0) || fmod(s, 2) != 0 || moment_seconds(plan, s, 1) > MOST_SECONDS) {
+    if (exact->rounded || !(s > 0) || fmod(s, 2) != 0 ||
+        moment_seconds(exact, s, 1) > MOST_SECONDS) {
         return ALPHACALC_NONE;
     }
     size_t degree = (size_t)s;
-    size_t count = degree + 1 + 2 * plan->levels;
+    size_t count = degree + 1 + 2 * exact->levels;
     mpz_ptr integers = integers_new(count);
     if (!integers) {
         return ALPHACALC_NO_MEMORY;
     }
-    exact_moments h = {.plan = plan,
+    exact_moments h = {.exact = exact,
                        .degree = degree,
-                       .coefficients = integers + 2 * plan->levels,
+                       .coefficients = integers + 2 * exact->levels,
                        .positions = integers,
-                       .numerators = integers + plan->levels};
+                       .numerators = integers + exact->levels};
     mpz_inits(h.denominator, h.unit, NULL);
     alphacalc_status status = compare_moments(sign, &h, what, bound);
     mpz_clears(h.denominator, h.unit, NULL);
@@ -291,19 +292,41 @@ alphacalc_status exact_compare(int *sign, const exact_plan *plan, exact_quantity
     return status;
 }
 
-alphacalc_status prove_setting(const setting *run, int s, int *sign)
+alphacalc_status isotropic_schedule(exact_schedule *exact, const setting *run, mpq_srcptr eta)
+{
+    mpq_t scale, variance_end;
+    mpq_inits(scale, variance_end, NULL);
+    mpq_set_ui(scale, 1, 1);
+    bool read = exact_option(scale, run, OPTION_SIGMA, 0);
+    mpq_mul(scale, scale, scale);
+    multiply_by(scale, 1, run->b);
+    mpq_inv(variance_end, scale);
+    multiply_by(variance_end, 2, step_spread(run));
+    alphacalc_status status = exact_schedule_build(exact, run, variance_end, eta);
+    if (status == ALPHACALC_OK) {
+        exact_schedule_scale(exact, scale);
+    }
+    mpq_clears(scale, variance_end, NULL);
+    return read ? status : ALPHACALC_BAD_INPUT;
+}
+
+alphacalc_status isotropic_prove(const setting *run, int s, int *sign)
 {
     const chain *moves = &run->plan.moves;
-    if (run->levels > MOST_LEVELS || moves->states * moves->bandwidth > MOST_MOVES) {
-        return ALPHACALC_NONE;
+    alphacalc_status status = ALPHACALC_NONE;
+    if (run->levels <= MOST_LEVELS && moves->states * moves->bandwidth <= MOST_MOVES) {
+        real_scope scope = real_scope_open();
+        exact_schedule exact;
+        status = isotropic_schedule(&exact, run, NULL);
+        if (status == ALPHACALC_OK) {
+            status = exact_compare(sign, &exact, EXACT_RATE, s, NULL);
+        }
+        exact_schedule_free(&exact);
+        real_scope_close(scope);
     }
-    real_scope scope = real_scope_open();
-    exact_plan plan;
-    alphacalc_status status = exact_plan_build(&plan, run, NULL);
-    if (status == ALPHACALC_OK) {
-        status = exact_compare(sign, &plan, EXACT_RATE, s, NULL);
+    if (status == ALPHACALC_NONE) {
+        return context_say(run->caller, status,
+                           "the numbers in a proof at s = %d would be too large", s);
     }
-    exact_plan_free(&plan);
-    real_scope_close(scope);
-    return status;
+    return status == ALPHACALC_NO_MEMORY ? context_no_memory(run->caller) : status;
 }

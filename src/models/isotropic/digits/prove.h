@@ -2,7 +2,11 @@
 #ifndef ALPHACALC_MODELS_ISOTROPIC_DIGITS_PROVE_H
 #define ALPHACALC_MODELS_ISOTROPIC_DIGITS_PROVE_H
 
-#include "models/isotropic/digits/exact_plan.h"
+#include "precise/exact_schedule.h"
+
+/* As exact_schedule_build, but its steps are t = eta sigma^2 / b, as all in this folder take them.
+ */
+alphacalc_status isotropic_schedule(exact_schedule *exact, const setting *run, mpq_srcptr eta);
 
 typedef enum {
     EXACT_RATE,  /* lambda(s) */
@@ -15,11 +19,7 @@ typedef enum {
 /* The sign of a quantity less a positive bound, or less 1 if that is NULL. Returns NONE unless s is
  * even and positive, the stepsizes were not rounded, and the numbers stay small enough. Leaves no
  * message. */
-alphacalc_status exact_compare(int *sign, const exact_plan *plan, exact_quantity what, double s,
-                               mpq_srcptr bound);
-
-/* The sign of lambda(s) - 1 for an even s. Returns OK, NO_MEMORY, BAD_INPUT, or NONE if the
- * numbers would be too large. */
-alphacalc_status prove_setting(const setting *run, int s, int *sign);
+alphacalc_status exact_compare(int *sign, const exact_schedule *exact, exact_quantity what,
+                               double s, mpq_srcptr bound);
 
 #endif

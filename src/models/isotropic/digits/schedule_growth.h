@@ -5,12 +5,12 @@
 #ifndef ALPHACALC_MODELS_ISOTROPIC_DIGITS_SCHEDULE_GROWTH_H
 #define ALPHACALC_MODELS_ISOTROPIC_DIGITS_SCHEDULE_GROWTH_H
 
-#include "models/isotropic/digits/exact_plan.h"
+#include "precise/exact_schedule.h"
 
-/* The growths of a plan's levels, kept because all small enough s share them. Starts as zeros but
- * for `plan`; free(growths) releases it. */
+/* The growths of a schedule's levels, kept because all small enough s share them. Starts as zeros
+ * but for `exact`; free(growths) releases it. */
 typedef struct {
-    const exact_plan *plan;
+    const exact_schedule *exact;
     mpfr_ptr growths;
     long flat_bits; /* if positive, they are the levels' rho to this many bits */
 } level_growths;

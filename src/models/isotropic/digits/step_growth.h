@@ -8,12 +8,6 @@
 #include "model/setting.h"
 #include "precise/real.h"
 
-/* Enough to hold a growth, or the log of an h, whose error is 2^-bits. */
-static inline mpfr_prec_t growth_precision(long bits)
-{
-    return most(bits, 0) + 2L * GUARD_BITS;
-}
-
 /* g(s) within 2^-bits, for s >= 0 and t = eta sigma^2 / b >= 0. Leaves no message. */
 alphacalc_status step_growth(mpfr_ptr growth, double d, double b, mpq_srcptr t, mpfr_srcptr s,
                              long bits);

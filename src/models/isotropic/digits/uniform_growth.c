@@ -10,7 +10,7 @@
 enum { TOP_ORDER = 256, MOST_SPLITS = 64, PANEL_BITS = 10 };
 
 typedef struct {
-    const exact_plan *plan;
+    const exact_schedule *exact;
     mpfr_srcptr s;
     long bits;
     mpfr_t reference; /* the larger growth of the two ends; heights are h relative to its h */
@@ -52,7 +52,7 @@ static alphacalc_status add_nodes(averaging *mean, const panel *part, size_t ord
     }
     mpq_clear(length);
     alphacalc_status status =
-        step_growths(mean->growths, mean->plan->run, mean->t, order / 2, mean->s, mean->bits + 4);
+        step_growths(mean->growths, mean->exact->run, mean->t, order / 2, mean->s, mean->bits + 4);
     for (size_t i = 0; i < order / 2; i++) {
         set_height(mean, mean->heights + (2 * i + 1) * stride, mean->growths + i);
     }
@@ -153,8 +153,9 @@ static alphacalc_status add_panel(averaging *mean, const panel *part)
 
 static alphacalc_status average(mpfr_ptr growth, averaging *mean, mpfr_ptr ends)
 {
-    const exact_plan *plan = mean->plan;
-    alphacalc_status status = step_growths(ends, plan->run, plan->t, 2, mean->s, mean->bits + 4);
+    const exact_schedule *exact = mean->exact;
+    alphacalc_status status =
+        step_growths(ends, exact->run, exact->steps, 2, mean->s, mean->bits + 4);
     if (status != ALPHACALC_OK) {
         return status;
     }
@@ -167,7 +168,7 @@ static alphacalc_status average(mpfr_ptr growth, averaging *mean, mpfr_ptr ends)
         mpfr_cos(mean->cosines + j, mean->scratch, NEAR);
     }
     mpfr_set_zero(mean->total, 1);
-    status = add_panel(mean, &(panel){plan->t, plan->t + 1, ends, ends + 1, 0});
+    status = add_panel(mean, &(panel){exact->steps, exact->steps + 1, ends, ends + 1, 0});
     if (status == ALPHACALC_OK && binary_order(mean->total) + most(binary_order(mean->s), 0) < -4) {
         return ALPHACALC_INACCURATE; /* allowed_order() took the total for larger */
     }
@@ -177,12 +178,13 @@ static alphacalc_status average(mpfr_ptr growth, averaging *mean, mpfr_ptr ends)
     return status;
 }
 
-alphacalc_status uniform_growth(mpfr_ptr growth, const exact_plan *plan, mpfr_srcptr s, long bits)
+alphacalc_status uniform_growth(mpfr_ptr growth, const exact_schedule *exact, mpfr_srcptr s,
+                                long bits)
 {
     enum { NODES = TOP_ORDER + 1, NEW_NODES = TOP_ORDER / 2 };
     mpfr_prec_t precision = growth_precision(bits) + labs(binary_order(s));
     mpfr_ptr reals = reals_new(2 + 2 * NODES + NEW_NODES, precision);
-    averaging mean = {.plan = plan, .s = s, .bits = bits + 2, .t = rationals_new(NEW_NODES)};
+    averaging mean = {.exact = exact, .s = s, .bits = bits + 2, .t = rationals_new(NEW_NODES)};
     alphacalc_status status = ALPHACALC_NO_MEMORY;
     if (reals && mean.t) {
         mean.cosines = reals + 2;

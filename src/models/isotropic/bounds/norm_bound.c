@@ -1,7 +1,7 @@
 /* The lower bound on alpha from |M_k ... M_1| <= |M_k| ... |M_1|. */
 #include "models/isotropic/gaussian_rate.h"
+#include "models/isotropic/model.h"
 #include "models/isotropic/step/norm.h"
-#include "problem/problem.h"
 #include "solve/root.h"
 
 #include <math.h>
@@ -37,21 +37,15 @@ static alphacalc_status find_norm_root(const setting *run, alphacalc_estimate *a
     return status;
 }
 
-alphacalc_status alphacalc_norm_bound(alphacalc_problem *problem, alphacalc_estimate *alpha_lower)
+alphacalc_status isotropic_norm_bound(const setting *run, alphacalc_estimate *alpha_lower)
 {
-    *alpha_lower = (alphacalc_estimate){NAN, NAN};
-    const setting *run = NULL;
-    alphacalc_status status = isotropic_setting_of(problem, "a bound", &run);
-    if (status != ALPHACALC_OK) {
-        return status;
-    }
     if (run->d > run->b) {
-        return problem_say(problem, ALPHACALC_NONE,
+        return context_say(run->caller, ALPHACALC_NONE,
                            "there is no norm bound for d > b: a batch leaves some direction "
                            "unchanged, so the norm of a step is at least 1");
     }
     if (run->d > MOST_DIMENSIONS) {
-        return problem_say(problem, ALPHACALC_NONE,
+        return context_say(run->caller, ALPHACALC_NONE,
                            "the norm bound is computed only for --d up to 10,000");
     }
     return find_norm_root(run, alpha_lower);

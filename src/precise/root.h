@@ -1,6 +1,6 @@
 /* Correctly rounded digits of the root of a rising function. */
-#ifndef ALPHACALC_MODELS_ISOTROPIC_DIGITS_ROOT_H
-#define ALPHACALC_MODELS_ISOTROPIC_DIGITS_ROOT_H
+#ifndef ALPHACALC_PRECISE_ROOT_H
+#define ALPHACALC_PRECISE_ROOT_H
 
 #include "alphacalc/alphacalc.h"
 #include "precise/real.h"

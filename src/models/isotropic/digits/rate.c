@@ -1,14 +1,12 @@
 /* Digits of lambda(s), of its log, and of the paper's own quantity. */
 #include "core/numeric.h"
-#include "models/isotropic/digits/step_growth.h"
+#include "models/isotropic/digits/request.h"
 #include "precise/decimal.h"
-#include "problem/problem.h"
-#include "questions/question.h"
 
 #include <stdio.h>
 
 typedef struct {
-    question *q;
+    digits_request *q;
     mpq_t exact_s;
     double whole_s; /* s if it is a whole number, else NaN */
     mpfr_t s, growth, low, high;
@@ -32,8 +30,8 @@ static void enclose_log(rate_request *request, long bits, mpq_srcptr steps)
  * precision would move off a change of rounding. */
 static void write_power(rate_request *request, char *text, long bits, exact_quantity what)
 {
-    question *q = request->q;
-    enclose_log(request, bits, what == EXACT_CYCLE ? q->plan.total_weight : NULL);
+    digits_request *q = request->q;
+    enclose_log(request, bits, what == EXACT_CYCLE ? q->exact.total_weight : NULL);
     mpfr_prec_t precision = mpfr_get_prec(request->low) + bits_for_digits(q->digits);
     mpfr_prec_round(request->low, precision, NEAR);
     mpfr_prec_round(request->high, precision, NEAR);
@@ -45,7 +43,7 @@ static void write_power(rate_request *request, char *text, long bits, exact_quan
     mpq_t boundary;
     mpq_init(boundary);
     if (decimal_boundary(boundary, q->digits, request->low, request->high) &&
-        question_equals(q, what, request->whole_s, boundary)) {
+        request_equals(q, what, request->whole_s, boundary)) {
         decimal_write_tie(text, q->digits, request->low, request->high);
     }
     mpq_clear(boundary);
@@ -55,19 +53,20 @@ static void write_power(rate_request *request, char *text, long bits, exact_quan
 static bool provably_diverges(const rate_request *request)
 {
     int sign = 0;
-    return exact_compare(&sign, &request->q->plan, EXACT_DETOUR, request->whole_s, NULL) ==
+    return exact_compare(&sign, &request->q->exact, EXACT_DETOUR, request->whole_s, NULL) ==
                ALPHACALC_OK &&
            sign >= 0;
 }
 
 static alphacalc_status write_confirmed(rate_request *request, long bits)
 {
-    question *q = request->q;
+    digits_request *q = request->q;
     enclose_log(request, bits, NULL);
     decimal_write(request->log_rate, q->digits, request->low, request->high);
     write_power(request, request->rate, bits, EXACT_RATE);
-    if (q->plan.law != LAW_CHAIN) {
-        write_power(request, request->h, bits, q->plan.law == LAW_CYCLE ? EXACT_CYCLE : EXACT_RATE);
+    if (q->exact.law != LAW_CHAIN) {
+        write_power(request, request->h, bits,
+                    q->exact.law == LAW_CYCLE ? EXACT_CYCLE : EXACT_RATE);
         /* A long enough cycle leaves even MPFR's range, which ends at 10^(+-1.3e18). */
         request->h_is_absent = mpfr_inf_p(request->high) || mpfr_zero_p(request->low);
         return ALPHACALC_OK;
@@ -83,8 +82,8 @@ static alphacalc_status write_confirmed(rate_request *request, long bits)
 /* Where lambda is exactly 1, so is h. */
 static bool write_if_one(rate_request *request)
 {
-    question *q = request->q;
-    bool is_one = request->whole_s == 0 || question_equals(q, EXACT_RATE, request->whole_s, NULL);
+    digits_request *q = request->q;
+    bool is_one = request->whole_s == 0 || request_equals(q, EXACT_RATE, request->whole_s, NULL);
     if (is_one) {
         mpfr_set_ui(request->low, 1, NEAR);
         decimal_write(request->rate, q->digits, request->low, request->low);
@@ -99,21 +98,18 @@ static alphacalc_estimate finest_scale(const rate_request *request, alphacalc_es
 {
     double s = fmax(mpq_get_d(request->exact_s), DBL_MIN);
     double size = fmax(fabs(log_rate.value), log_rate.error);
-    return (alphacalc_estimate){fmin(size, 1 / schedule_period(&request->q->plan.run->plan)) / s,
-                                0};
+    return (alphacalc_estimate){fmin(size, 1 / schedule_period(&request->q->run->plan)) / s, 0};
 }
 
-static alphacalc_status refine(rate_request *request)
+static alphacalc_status refine(rate_request *request, alphacalc_estimate log_rate)
 {
-    question *q = request->q;
-    alphacalc_estimate log_rate = {NAN, NAN};
-    alphacalc_rate(q->problem, mpq_get_d(request->exact_s), &log_rate, NULL);
+    digits_request *q = request->q;
     if (!(fabs(log_rate.value) > 2 * log_rate.error) && write_if_one(request)) {
         return ALPHACALC_OK;
     }
-    long first_bits = most(1, question_first_bits(q, finest_scale(request, log_rate)));
+    long first_bits = most(1, request_first_bits(q, finest_scale(request, log_rate)));
     for (long bits = first_bits; bits > 0;
-         bits = question_more_bits(q, request->growth, bits, first_bits)) {
+         bits = request_more_bits(q, request->growth, bits, first_bits)) {
         mpfr_set_prec(request->growth, growth_precision(bits));
         mpfr_set_prec(request->s, growth_precision(bits));
         mpfr_set_q(request->s, request->exact_s, NEAR);
@@ -129,41 +125,20 @@ static alphacalc_status refine(rate_request *request)
     return ALPHACALC_INACCURATE;
 }
 
-static alphacalc_status read_order(rate_request *request, const char *s)
+alphacalc_status rate_digits(const setting *run, const char *s, alphacalc_estimate log_rate_near,
+                             int digits, char *rate_text, char *log_rate, char *h)
 {
-    mpq_ptr order = request->exact_s;
-    if (!decimal_read(order, s) || mpq_sgn(order) < 0 ||
-        mpq_cmp_ui(order, (unsigned long)ALPHA_LIMIT, 1) > 0) {
-        return problem_say(request->q->problem, ALPHACALC_BAD_INPUT,
-                           "--s takes a decimal from 0 to 1e9 with up to 1,000 places, not '%.40s'",
-                           s);
-    }
-    request->whole_s = mpz_cmp_ui(mpq_denref(order), 1) == 0 ? mpq_get_d(order) : NAN;
-    return ALPHACALC_OK;
-}
-
-alphacalc_status alphacalc_rate_digits(alphacalc_problem *problem, const char *s, int digits,
-                                       char *rate_text, char *log_rate, char *h, size_t size)
-{
-    question q;
+    digits_request q;
     rate_request request = {.q = &q, .rate = rate_text, .log_rate = log_rate, .h = h};
-    alphacalc_status status = question_open(&q, problem, digits, size);
-    mpq_init(request.exact_s);
+    alphacalc_status status = request_open(&q, run, digits);
+    mpq_ptr order = request.exact_s;
+    mpq_init(order);
+    decimal_read(order, s);
+    request.whole_s = mpz_cmp_ui(mpq_denref(order), 1) == 0 ? mpq_get_d(order) : NAN;
     mpfr_inits2(GUARD_BITS, request.s, request.growth, request.low, request.high, (mpfr_ptr)NULL);
-    if (status == ALPHACALC_OK) {
-        status = read_order(&request, s);
-    }
-    if (status == ALPHACALC_OK) {
-        status = question_plan(&q);
-    }
-    if (status == ALPHACALC_OK) {
-        *rate_text = *log_rate = *h = '\0';
-        status = refine(&request);
-    }
-    if (status != ALPHACALC_OK && size > 0) {
-        *rate_text = *log_rate = *h = '\0';
-    }
+    *rate_text = *log_rate = *h = '\0';
+    status = status == ALPHACALC_OK ? refine(&request, log_rate_near) : status;
     mpfr_clears(request.s, request.growth, request.low, request.high, (mpfr_ptr)NULL);
-    mpq_clear(request.exact_s);
-    return question_close(&q, status);
+    mpq_clear(order);
+    return request_close(&q, status);
 }

@@ -1,4 +1,4 @@
-#include "models/isotropic/digits/chain_growth.h"
+#include "precise/chain_root.h"
 
 #include "model/setting.h"
 
@@ -18,10 +18,10 @@ static mpfr_ptr entry(const linear_system *system, mpfr_ptr matrix, size_t row, 
 }
 
 /* `h` is NULL for all ones. False if memory runs out; else release by free(system->weighted). */
-static bool open_system(linear_system *system, const exact_plan *plan, mpfr_srcptr h,
+static bool open_system(linear_system *system, const exact_schedule *exact, mpfr_srcptr h,
                         mpfr_prec_t precision)
 {
-    banded shape = plan->chain;
+    banded shape = exact->chain;
     size_t entries = banded_entries(shape);
     mpfr_ptr reals = reals_new(2 * entries + 2 * shape.size + 1, precision);
     if (!reals) {
@@ -34,7 +34,7 @@ static bool open_system(linear_system *system, const exact_plan *plan, mpfr_srcp
         mpfr_set_ui(system->vector + i, 1, NEAR);
         for (size_t j = banded_begin(shape, i); j < banded_end(shape, i); j++) {
             mpfr_mul_q(entry(system, reals, i, j),
-                       h ? h + level_of_state(plan, j) : system->vector + i, move_of(plan, i, j),
+                       h ? h + level_of_state(exact, j) : system->vector + i, move_of(exact, i, j),
                        NEAR);
         }
     }
@@ -102,10 +102,10 @@ static void solve(linear_system *system)
 }
 
 /* Grassmann, Taksar and Heyman: a pivot of I - P is the sum of the rest of its row. */
-alphacalc_status chain_shares(mpfr_ptr shares, const exact_plan *plan)
+alphacalc_status chain_shares(mpfr_ptr shares, const exact_schedule *exact)
 {
     linear_system system;
-    if (!open_system(&system, plan, NULL, mpfr_get_prec(shares))) {
+    if (!open_system(&system, exact, NULL, mpfr_get_prec(shares))) {
         return ALPHACALC_NO_MEMORY;
     }
     size_t last = system.shape.size - 1;
@@ -173,10 +173,10 @@ static bool try_shift(linear_system *system, mpfr_srcptr x, mpfr_ptr low, mpfr_p
 }
 
 /* Bisection, which always converges, drives inverse iteration, which usually does so fast. */
-alphacalc_status chain_root(mpfr_ptr root, const exact_plan *plan, mpfr_srcptr h, long bits)
+alphacalc_status chain_root(mpfr_ptr root, const exact_schedule *exact, mpfr_srcptr h, long bits)
 {
     linear_system system;
-    if (!open_system(&system, plan, h, bits + GUARD_BITS)) {
+    if (!open_system(&system, exact, h, bits + GUARD_BITS)) {
         return ALPHACALC_NO_MEMORY;
     }
     mpfr_t low, high, x;
@@ -223,13 +223,13 @@ static bool sum_paths_to(linear_system *system, size_t home, mpfr_srcptr one)
     return true;
 }
 
-alphacalc_status chain_regeneration(mpfr_ptr result, const exact_plan *plan, mpfr_srcptr h)
+alphacalc_status chain_regeneration(mpfr_ptr result, const exact_schedule *exact, mpfr_srcptr h)
 {
-    size_t states = plan->chain.size;
+    size_t states = exact->chain.size;
     mpfr_ptr shares = reals_new(states, mpfr_get_prec(h));
     linear_system system;
-    if (!shares || chain_shares(shares, plan) != ALPHACALC_OK ||
-        !open_system(&system, plan, h, mpfr_get_prec(h))) {
+    if (!shares || chain_shares(shares, exact) != ALPHACALC_OK ||
+        !open_system(&system, exact, h, mpfr_get_prec(h))) {
         free(shares);
         return ALPHACALC_NO_MEMORY;
     }
@@ -237,7 +237,7 @@ alphacalc_status chain_regeneration(mpfr_ptr result, const exact_plan *plan, mpf
     mpfr_set_ui(one, 1, NEAR);
     mpfr_set_zero(result, 1);
     for (size_t home = 0; home < states && !mpfr_inf_p(result); home++) {
-        context_progress(plan->run->caller, (double)home / (double)states);
+        context_progress(exact->run->caller, (double)home / (double)states);
         if (sum_paths_to(&system, home, one)) {
             add_product(&system, result, shares + home, system.solution + home);
         } else {

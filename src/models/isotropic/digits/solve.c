@@ -1,23 +1,23 @@
 /* Digits of rho, of alpha, and of the stepsize at which a regime ends. */
 #include "core/numeric.h"
-#include "models/isotropic/digits/root.h"
-#include "models/isotropic/digits/step_growth.h"
+#include "models/isotropic/digits/request.h"
+#include "models/isotropic/model.h"
 #include "precise/decimal.h"
-#include "problem/problem.h"
-#include "questions/question.h"
+#include "precise/root.h"
 
 /* An alpha below 2^LOWEST_ALPHA_ORDER is not looked for. */
 enum { LOWEST_ALPHA_ORDER = -16384 };
 
 /* Returns OK or UNSTABLE, and the binary order of rho. */
-static alphacalc_status rho_digits(question *q, alphacalc_estimate known, char *text, long *order)
+static alphacalc_status rho_digits(digits_request *q, alphacalc_estimate known, char *text,
+                                   long *order)
 {
     mpfr_t zero, rho, low, high;
     mpfr_inits2(MPFR_PREC_MIN, zero, rho, low, high, (mpfr_ptr)NULL);
     mpfr_set_zero(zero, 1);
-    long first_bits = most(1, question_first_bits(q, known));
+    long first_bits = most(1, request_first_bits(q, known));
     alphacalc_status status = ALPHACALC_INACCURATE;
-    for (long bits = first_bits; bits > 0; bits = question_more_bits(q, rho, bits, first_bits)) {
+    for (long bits = first_bits; bits > 0; bits = request_more_bits(q, rho, bits, first_bits)) {
         mpfr_set_prec(rho, growth_precision(bits));
         alphacalc_status computed = schedule_growth(rho, &q->levels, zero, bits);
         if (computed != ALPHACALC_OK) {
@@ -37,17 +37,17 @@ static alphacalc_status rho_digits(question *q, alphacalc_estimate known, char *
 
 static alphacalc_status growth_at_s(void *context, mpfr_ptr value, mpfr_srcptr s, long bits)
 {
-    question *q = context;
+    digits_request *q = context;
     return schedule_growth(value, &q->levels, s, bits);
 }
 
 static bool vanishes_at_s(void *context, mpq_srcptr s)
 {
     return mpz_cmp_ui(mpq_denref(s), 1) == 0 &&
-           question_equals(context, EXACT_RATE, mpq_get_d(s), NULL);
+           request_equals(context, EXACT_RATE, mpq_get_d(s), NULL);
 }
 
-static alphacalc_status alpha_digits(question *q, double start, long rho_order, char *text)
+static alphacalc_status alpha_digits(digits_request *q, double start, long rho_order, char *text)
 {
     MPFR_DECL_INIT(lowest, 2);
     MPFR_DECL_INIT(limit, 64);
@@ -56,51 +56,29 @@ static alphacalc_status alpha_digits(question *q, double start, long rho_order, 
     root_search search = {growth_at_s, vanishes_at_s, q, lowest, limit, start, rho_order - 1};
     alphacalc_status status = root_digits(&search, q->digits, text);
     if (status == ALPHACALC_NONE) {
-        return problem_say(q->problem, ALPHACALC_BAD_INPUT,
+        return context_say(q->run->caller, ALPHACALC_BAD_INPUT,
                            "--digits reaches down to alpha = 1e-4932, and this one is smaller");
     }
     return status;
 }
 
-static alphacalc_status solve(question *q, char *alpha_text, char *rho_text)
+static alphacalc_status solve(const setting *run, double alpha_near, alphacalc_estimate rho_near,
+                              int digits, char *alpha, char *rho)
 {
-    alphacalc_status status = question_plan(q);
-    if (status != ALPHACALC_OK) {
-        return status;
-    }
-    alphacalc_estimate alpha = {NAN, NAN};
-    alphacalc_estimate rho = {NAN, NAN};
-    alphacalc_status rough = alphacalc_solve(q->problem, &alpha, &rho);
+    digits_request q;
     long rho_order = 0;
-    status = rho_digits(q, rho, rho_text, &rho_order);
-    if (status != ALPHACALC_OK) {
-        return status;
-    }
-    double start = rough == ALPHACALC_ABOVE_LIMIT ? ALPHA_LIMIT
-                   : rough == ALPHACALC_OK        ? fmax(alpha.value, DBL_MIN)
-                                                  : ldexp(1, (int)most(rho_order, DBL_MIN_EXP));
-    return alpha_digits(q, start, rho_order, alpha_text);
-}
-
-alphacalc_status alphacalc_solve_digits(alphacalc_problem *problem, int digits, char *alpha,
-                                        char *rho, size_t size)
-{
-    question q;
-    alphacalc_status status = question_open(&q, problem, digits, size);
+    alphacalc_status status = request_open(&q, run, digits);
+    status = status == ALPHACALC_OK ? rho_digits(&q, rho_near, rho, &rho_order) : status;
     if (status == ALPHACALC_OK) {
-        status = solve(&q, alpha, rho);
+        double start = isnan(alpha_near) ? ldexp(1, (int)most(rho_order, DBL_MIN_EXP))
+                                         : fmax(alpha_near, DBL_MIN);
+        status = alpha_digits(&q, start, rho_order, alpha);
     }
-    if (status != ALPHACALC_OK && size > 0) {
-        *alpha = '\0';
-    }
-    if (status < ALPHACALC_OK && size > 0) {
-        *rho = '\0';
-    }
-    return question_close(&q, status);
+    return request_close(&q, status);
 }
 
 typedef struct {
-    question *q;
+    digits_request *q;
     double s;
     mpq_t exact_s;
 } regime;
@@ -111,7 +89,7 @@ static alphacalc_status growth_at_eta(void *context, mpfr_ptr value, mpfr_srcptr
     mpq_t exact_eta;
     mpq_init(exact_eta);
     mpfr_get_q(exact_eta, eta);
-    alphacalc_status status = question_move(moment->q, exact_eta);
+    alphacalc_status status = request_move(moment->q, exact_eta);
     mpq_clear(exact_eta);
     if (status != ALPHACALC_OK) {
         return status;
@@ -127,14 +105,14 @@ static alphacalc_status growth_at_eta(void *context, mpfr_ptr value, mpfr_srcptr
 static bool vanishes_at_eta(void *context, mpq_srcptr eta)
 {
     regime *moment = context;
-    return question_move(moment->q, eta) == ALPHACALC_OK &&
-           question_equals(moment->q, EXACT_RATE, moment->s, NULL);
+    return request_move(moment->q, eta) == ALPHACALC_OK &&
+           request_equals(moment->q, EXACT_RATE, moment->s, NULL);
 }
 
 /* The growth can cross 0 several times, so the search stays close to the first crossing. */
 static alphacalc_status refine_end(regime *moment, alphacalc_estimate eta, char *text)
 {
-    question *q = moment->q;
+    digits_request *q = moment->q;
     double reach = fmin(eta.value / 2, 16 * eta.error + 1e-3 * eta.value);
     mpfr_t lowest, highest;
     mpfr_inits2(growth_precision(bits_for_digits(q->digits)), lowest, highest, (mpfr_ptr)NULL);
@@ -142,12 +120,12 @@ static alphacalc_status refine_end(regime *moment, alphacalc_estimate eta, char 
     mpfr_set_d(lowest, eta.value - reach, NEAR);
     mpq_t edge;
     mpq_init(edge);
-    mpq_set(edge, q->plan.lowest_eta);
+    mpq_set(edge, q->exact.lowest_eta);
     bool at_edge = mpfr_cmp_q(lowest, edge) < 0;
     if (at_edge) {
         mpfr_set_q(lowest, edge, MPFR_RNDU);
     }
-    const setting *run = q->plan.run;
+    const setting *run = q->run;
     long scale = least(0, bits_of(eta.value * square(run->sigma))) - 1;
     root_search search = {growth_at_eta, vanishes_at_eta, moment, lowest,
                           highest,       eta.value,       scale};
@@ -162,42 +140,18 @@ static alphacalc_status refine_end(regime *moment, alphacalc_estimate eta, char 
     return status > ALPHACALC_OK ? ALPHACALC_INACCURATE : status;
 }
 
-static alphacalc_status regime_end(question *q, double s, char *text)
+static alphacalc_status regime_end(const setting *run, double s, alphacalc_estimate eta_near,
+                                   int digits, char *eta)
 {
-    /* Any eta that suits the range serves to check the other options. */
-    double range =
-        problem_has(q->problem, OPTION_RANGE) ? q->problem->options[OPTION_RANGE].number : 0;
-    problem_unset(q->problem, OPTION_ETA);
-    if (range > 0) {
-        problem_put(q->problem, OPTION_ETA, 2 * range);
-    }
-    alphacalc_estimate eta;
-    alphacalc_status status = question_plan(q);
-    if (status == ALPHACALC_OK) {
-        status = alphacalc_regime_end(q->problem, s, &eta);
-    }
-    if (status != ALPHACALC_OK) {
-        return status;
-    }
-    regime moment = {.q = q, .s = s};
+    digits_request q;
+    regime moment = {.q = &q, .s = s};
+    alphacalc_status status = request_open(&q, run, digits);
     mpq_init(moment.exact_s);
     char buffer[DECIMAL_SIZE];
     decimal_read(moment.exact_s, decimal_format(s, buffer));
-    status = refine_end(&moment, eta, text);
+    status = status == ALPHACALC_OK ? refine_end(&moment, eta_near, eta) : status;
     mpq_clear(moment.exact_s);
-    return status;
+    return request_close(&q, status);
 }
 
-alphacalc_status alphacalc_regime_end_digits(alphacalc_problem *problem, double s, int digits,
-                                             char *eta, size_t size)
-{
-    question q;
-    alphacalc_status status = question_open(&q, problem, digits, size);
-    if (status == ALPHACALC_OK) {
-        status = regime_end(&q, s, eta);
-    }
-    if (status != ALPHACALC_OK && size > 0) {
-        *eta = '\0';
-    }
-    return question_close(&q, status);
-}
+const model_digits isotropic_digits = {solve, rate_digits, regime_end};

@@ -1,6 +1,6 @@
 /* The layout of a square matrix whose entries lie within `width` of the diagonal. */
-#ifndef ALPHACALC_PRECISE_BANDED_H
-#define ALPHACALC_PRECISE_BANDED_H
+#ifndef ALPHACALC_LINALG_BANDED_H
+#define ALPHACALC_LINALG_BANDED_H
 
 #include <stddef.h>
 

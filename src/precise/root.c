@@ -1,9 +1,7 @@
 /* The secant method, guarded by a bracket. Each point is placed a little to one side of the
  * estimate, so that the last two land on either side of the root and confirm it. */
-#include "models/isotropic/digits/root.h"
+#include "precise/root.h"
 
-#include "models/isotropic/digits/exact_plan.h"
-#include "models/isotropic/digits/step_growth.h"
 #include "precise/decimal.h"
 
 enum {

@@ -1,30 +1,20 @@
 /* Moments of the iterates, and the rate at which they forget their start. */
 #include "core/numeric.h"
-#include "model/rate.h"
 #include "models/isotropic/bounds/recursion.h"
-#include "models/isotropic/digits/prove.h"
-#include "problem/problem.h"
-#include "solve/root.h"
+#include "models/isotropic/model.h"
 
 #include <stdlib.h>
 
-static const alphacalc_estimate missing = {NAN, NAN};
+/* The relative accuracy of lambda, whose error a moment magnifies by 1 / (1 - lambda). */
+#define RATE_TOL 1e-12
 
-/* The problem's setting, sharing its schedule, but on the tuned kernel: a moment magnifies the
- * error of lambda by 1 / (1 - lambda). */
-static alphacalc_status tuned_setting(alphacalc_problem *problem, double s, setting *tuned)
+/* The same setting, sharing its schedule, but on the tuned kernel. */
+static setting on_tuned_kernel(const setting *run)
 {
-    if (!(s >= 1e-100 && s <= ALPHA_LIMIT)) {
-        problem_say(problem, ALPHACALC_BAD_INPUT, "--s takes a number from 1e-100 to 1e9, not %g",
-                    s);
-        return ALPHACALC_BAD_INPUT;
-    }
-    const setting *run = NULL;
-    alphacalc_status status = isotropic_setting_of(problem, "a bound", &run);
-    *tuned = *run;
-    tuned->method = METHOD_QUAD;
-    tuned->tol = 1e-12;
-    return status;
+    setting tuned = *run;
+    tuned.method = METHOD_QUAD;
+    tuned.tol = RATE_TOL;
+    return tuned;
 }
 
 static alphacalc_status log_rate_of(const setting *run, double s, alphacalc_estimate *log_rate)
@@ -65,7 +55,7 @@ static alphacalc_status require_finite(const setting *run, double s, alphacalc_e
     int sign = 0;
     bool infinite =
         log_rate->value > log_rate->error ||
-        (fmod(s, 2) == 0 && prove_setting(run, (int)s, &sign) == ALPHACALC_OK && sign >= 0);
+        (fmod(s, 2) == 0 && isotropic_prove(run, (int)s, &sign) == ALPHACALC_OK && sign >= 0);
     return infinite ? infinite_moment(run, s) : too_near_alpha(run, s);
 }
 
@@ -106,18 +96,16 @@ static bool stays_at_optimum(const setting *run)
     return run->noise == 0 && run->start == 0;
 }
 
-alphacalc_status alphacalc_moment_bound(alphacalc_problem *problem, double s,
-                                        alphacalc_estimate *bound)
+static alphacalc_status moment_bound(const setting *given, double s, alphacalc_estimate *bound)
 {
-    *bound = missing;
-    setting run;
-    alphacalc_status status = tuned_setting(problem, s, &run);
-    if (status == ALPHACALC_OK && stays_at_optimum(&run)) {
+    if (stays_at_optimum(given)) {
         *bound = (alphacalc_estimate){0, 0};
-        return status;
+        return ALPHACALC_OK;
     }
-    alphacalc_estimate log_rate = missing;
-    if (status != ALPHACALC_OK || (status = require_finite(&run, s, &log_rate)) != ALPHACALC_OK) {
+    setting run = on_tuned_kernel(given);
+    alphacalc_estimate log_rate = {0};
+    alphacalc_status status = require_finite(&run, s, &log_rate);
+    if (status != ALPHACALC_OK) {
         return status;
     }
     factors f;
@@ -130,25 +118,21 @@ alphacalc_status alphacalc_moment_bound(alphacalc_problem *problem, double s,
 static alphacalc_status require_finite_variance(const setting *run)
 {
     int sign = 0;
-    if (prove_setting(run, 2, &sign) == ALPHACALC_OK) {
+    if (isotropic_prove(run, 2, &sign) == ALPHACALC_OK) {
         return sign < 0 ? ALPHACALC_OK : infinite_moment(run, 2);
     }
-    alphacalc_estimate log_rate = missing;
+    alphacalc_estimate log_rate = {0};
     return require_finite(run, 2, &log_rate);
 }
 
-alphacalc_status alphacalc_second_moment(alphacalc_problem *problem, alphacalc_estimate *moment)
+static alphacalc_status second_moment(const setting *given, alphacalc_estimate *moment)
 {
-    *moment = missing;
-    setting run;
-    alphacalc_status status = tuned_setting(problem, 2, &run);
-    if (status == ALPHACALC_OK && stays_at_optimum(&run)) {
+    if (stays_at_optimum(given)) {
         *moment = (alphacalc_estimate){0, 0};
-        return status;
+        return ALPHACALC_OK;
     }
-    if (status == ALPHACALC_OK && isinf(run.iterations)) {
-        status = require_finite_variance(&run);
-    }
+    setting run = on_tuned_kernel(given);
+    alphacalc_status status = isinf(run.iterations) ? require_finite_variance(&run) : ALPHACALC_OK;
     if (status != ALPHACALC_OK) {
         return status;
     }
@@ -178,20 +162,14 @@ static alphacalc_status log_head_start(const setting *run, double s, alphacalc_e
     return status;
 }
 
-alphacalc_status alphacalc_contraction(alphacalc_problem *problem, double s, double factor,
-                                       alphacalc_estimate *rate_per_step, double *steps)
+static alphacalc_status contraction(const setting *given, double s, double factor,
+                                    alphacalc_estimate *rate_per_step, double *steps)
 {
-    *rate_per_step = missing;
-    *steps = NAN;
-    if (!(factor > 1 && factor < INFINITY)) {
-        return problem_say(problem, ALPHACALC_BAD_INPUT,
-                           "--factor takes a finite number above 1, not %g", factor);
-    }
-    setting run;
-    alphacalc_estimate log_rate = missing;
+    setting run = on_tuned_kernel(given);
+    alphacalc_estimate log_rate = {0};
     double log_constant = 0;
-    alphacalc_status status = tuned_setting(problem, s, &run);
-    if (status != ALPHACALC_OK || (status = require_finite(&run, s, &log_rate)) != ALPHACALC_OK ||
+    alphacalc_status status = require_finite(&run, s, &log_rate);
+    if (status != ALPHACALC_OK ||
         (status = log_head_start(&run, s, log_rate, &log_constant)) != ALPHACALC_OK) {
         return status;
     }
@@ -204,3 +182,5 @@ alphacalc_status alphacalc_contraction(alphacalc_problem *problem, double s, dou
     *steps = period * ceil(needed / period);
     return ALPHACALC_OK;
 }
+
+const model_bounds isotropic_bounds = {moment_bound, second_moment, contraction};

@@ -1,7 +1,7 @@
 /* The largest typical growth within a cycle: the greatest sum of rho over consecutive steps. */
 #include "core/numeric.h"
+#include "models/isotropic/model.h"
 #include "models/isotropic/step/step.h"
-#include "problem/problem.h"
 
 #include <stdlib.h>
 
@@ -58,22 +58,13 @@ static alphacalc_estimate greatest_stretch(const schedule *plan, const step_poin
     return (alphacalc_estimate){most > 0 ? larger(most, total.value - least) : 0, total.error};
 }
 
-alphacalc_status alphacalc_cycle_growth(alphacalc_problem *problem, alphacalc_estimate *log_growth)
+alphacalc_status isotropic_cycle_growth(const setting *run, alphacalc_estimate *log_growth)
 {
-    *log_growth = (alphacalc_estimate){NAN, NAN};
-    const setting *run = NULL;
-    alphacalc_status status = setting_of(problem, &run);
-    if (status != ALPHACALC_OK) {
-        return status;
-    }
     const schedule *plan = &run->plan;
-    if (plan->law != LAW_CYCLE || run->features) {
-        return problem_say(problem, ALPHACALC_NONE, "this needs a cycle and isotropic data");
-    }
     size_t count = plan->states <= TABLE_SIZE ? plan->states : TABLE_SIZE;
     step_point *table = malloc(count * sizeof *table);
     step_method *method = quad_method_new(run);
-    status = table && method ? ALPHACALC_OK : problem_no_memory(problem);
+    alphacalc_status status = table && method ? ALPHACALC_OK : context_no_memory(run->caller);
     for (size_t j = 0; j < count && status == ALPHACALC_OK; j++) {
         double place = (double)j / (TABLE_SIZE - 1);
         step_point_init(&table[j], run,

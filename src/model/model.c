@@ -1,0 +1,43 @@
+#include "model/model.h"
+
+typedef struct {
+    bool present;
+    alphacalc_status refusal;
+    const char *name;
+} ability_row;
+
+static ability_row look_up(const model *self, ability wanted)
+{
+    const ability_row rows[] = {
+        [ABILITY_COUNTERPART] = {self->dimension != NULL, ALPHACALC_NONE,
+                                 "an isotropic counterpart"},
+        [ABILITY_REGENERATION] = {self->regeneration != NULL, ALPHACALC_NONE,
+                                  "the paper's h of a chain"},
+        [ABILITY_TAIL_SHARES] = {self->tail_shares != NULL, ALPHACALC_NONE,
+                                 "each stepsize's share of the tail"},
+        [ABILITY_CYCLE_GROWTH] = {self->cycle_growth != NULL, ALPHACALC_NONE,
+                                  "the growth within a cycle"},
+        [ABILITY_PROOF] = {self->prove != NULL, ALPHACALC_BAD_INPUT, "a proof"},
+        [ABILITY_NORM_BOUND] = {self->norm_bound != NULL, ALPHACALC_BAD_INPUT, "a bound"},
+        [ABILITY_DIGITS] = {self->digits != NULL, ALPHACALC_BAD_INPUT, "--digits"},
+        [ABILITY_BOUNDS] = {self->bounds != NULL, ALPHACALC_BAD_INPUT, "a bound"},
+        [ABILITY_CLAIMS] = {self->has_claims, ALPHACALC_BAD_INPUT, "a check of the paper's claims"},
+    };
+    return rows[wanted];
+}
+
+bool model_can(const model *self, ability wanted)
+{
+    return look_up(self, wanted).present;
+}
+
+alphacalc_status model_require(const model *self, ability wanted, call_context *caller)
+{
+    ability_row row = look_up(self, wanted);
+    if (row.present) {
+        return ALPHACALC_OK;
+    }
+    return context_say(
+        caller, row.refusal, "%s is not available for %s%s", row.name, self->name,
+        wanted == ABILITY_COUNTERPART ? "" : "; it is for plain SGD on isotropic data (--d)");
+}
