@@ -42,6 +42,7 @@ typedef enum {
     ALPHACALC_ABOVE_LIMIT = 3, /* alpha > 1e9 */
     ALPHACALC_LIGHT = 4,       /* bounded data with no power-law tail */
     ALPHACALC_NONE = 5,        /* what was asked for does not exist; the message says why */
+    ALPHACALC_REFUTED = 6,     /* the command "check" found a claim violated */
     ALPHACALC_BAD_INPUT = -1,
     ALPHACALC_INACCURATE = -2, /* the accuracy asked for was not reached */
     ALPHACALC_NO_MEMORY = -3

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     void (*report)(void *user, double fraction);
     void *user;
+    void (*note)(void *listener, const char *text);
+    void *listener;
     double deadline; /* on the clock of processor_seconds(); 0 for none */
     char message[512];
     /* After INACCURATE from a question: what is known of its result, and of rho. */

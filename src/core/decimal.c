@@ -1,7 +1,6 @@
 #include "core/decimal.h"
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -13,6 +12,16 @@
 static locale_t c_locale(void)
 {
     return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t decimal_locale_begin(void)
+{
+    return uselocale(c_locale());
+}
+
+void decimal_locale_end(locale_t previous)
+{
+    freelocale(uselocale(previous));
 }
 
 /* A long double of 64 bits or more holds 19 digits and 10^27 exactly. */
@@ -100,15 +109,17 @@ bool decimal_parse(const char *text, double *value)
 
 const char *decimal_format(double value, char buffer[DECIMAL_SIZE])
 {
-    locale_t plain = c_locale();
-    locale_t previous = uselocale(plain);
+    if (fabs(value) < 1e15 && value == (double)(long long)value) {
+        snprintf(buffer, DECIMAL_SIZE, "%lld", (long long)value);
+        return buffer;
+    }
+    locale_t previous = decimal_locale_begin();
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(buffer, DECIMAL_SIZE, "%.*g", digits, value);
-        if (strtod(buffer, NULL) == value) {
+        if (digits == 17 || strtod(buffer, NULL) == value) {
             break;
         }
     }
-    uselocale(previous);
-    freelocale(plain);
+    decimal_locale_end(previous);
     return buffer;
 }

@@ -2,9 +2,14 @@
 #ifndef ALPHACALC_CORE_DECIMAL_H
 #define ALPHACALC_CORE_DECIMAL_H
 
+#include <locale.h>
 #include <stdbool.h>
 
 enum { DECIMAL_SIZE = 32 };
+
+/* Between these two, the calling thread prints and reads numbers as in the C locale. */
+locale_t decimal_locale_begin(void);
+void decimal_locale_end(locale_t previous);
 
 /* True if all of `text` is a decimal, such as "-1.5e-3". *value is the nearest double, which may be
  * infinite or zero. */

@@ -1,10 +1,12 @@
-/* The options of a problem: their names, and what each accepts. */
+/* The one table of options. The checks of values, the command's parser, its help, its completion
+ * and its man page all come from it. */
 #ifndef ALPHACALC_MODEL_OPTIONS_H
 #define ALPHACALC_MODEL_OPTIONS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
+/* In the order of the columns of the output. */
 typedef enum {
     OPTION_SCHEDULE,
     OPTION_D,
@@ -17,26 +19,48 @@ typedef enum {
     OPTION_STEPS,
     OPTION_WEIGHTS,
     OPTION_DURATIONS,
+    OPTION_STEPS_FILE,
+    OPTION_STEPS_COLUMN,
+    OPTION_COUNT_COLUMN,
     OPTION_TRANSITIONS,
+    OPTION_NORMALIZE,
     OPTION_SPECTRUM,
+    OPTION_SPECTRUM_FILE,
     OPTION_DATA,
     OPTION_RESPONSE, /* the target of each row of the data */
+    OPTION_COLUMNS,
+    OPTION_TARGET,
     OPTION_STANDARDIZE,
     OPTION_INTERCEPT,
+    OPTION_SEPARATOR,
+    OPTION_HEADER,
     OPTION_MOMENTUM,
     OPTION_MOMENTA,
     OPTION_NESTEROV,
     OPTION_WEIGHT_DECAY,
     OPTION_LOSS,
-    OPTION_NOISE,
-    OPTION_START,
-    OPTION_ITERATIONS,
     OPTION_METHOD,
     OPTION_TOL,
     OPTION_SAMPLES,
-    OPTION_BUDGET,
     OPTION_SEED,
+    OPTION_NOISE,
+    OPTION_START,
+    OPTION_ITERATIONS,
+    OPTION_BUDGET,
     OPTION_THREADS,
+    OPTION_DIGITS,
+    OPTION_S,
+    OPTION_FACTOR,
+    OPTION_VARY,
+    OPTION_CASES,
+    OPTION_FOR,
+    OPTION_ALPHA,
+    OPTION_CLAIM,
+    OPTION_IGNORE_HYPOTHESES,
+    OPTION_FORMAT,
+    OPTION_PLOT,
+    OPTION_HELP,
+    OPTION_VERSION,
     OPTION_COUNT
 } option_id;
 
@@ -53,16 +77,39 @@ typedef enum { METHOD_QUAD, METHOD_CUBATURE, METHOD_MC } method_kind;
 
 typedef enum { LOSS_HALF_MSE, LOSS_MSE } loss_kind;
 
-typedef enum { FORM_WORD, FORM_NUMBER, FORM_SEED, FORM_LIST, FORM_MATRIX } option_form;
+/* A FORM_TEXT is not stored in a problem: the command that takes it reads it. */
+typedef enum { FORM_WORD, FORM_NUMBER, FORM_SEED, FORM_LIST, FORM_MATRIX, FORM_TEXT } option_form;
+
+/* A command takes whole groups, and names the other options that it takes. */
+typedef enum {
+    GROUP_FEATURES,
+    GROUP_OWN_DATA,
+    GROUP_OPTIMIZER,
+    GROUP_STEPSIZES,
+    GROUP_FILES,
+    GROUP_ACCURACY,
+    GROUP_QUESTION,
+    GROUP_OUTPUT,
+    GROUP_COUNT
+} option_group;
 
 typedef struct {
     const char *name;
     const char *accepts;      /* completes "--name takes ..." */
-    const char *const *words; /* FORM_WORD: in the order of the enum, then NULL */
+    const char *const *words; /* in the order of the enum, then NULL */
     double low, high;         /* of a number, or of each entry */
     size_t most_rows, most_columns, most_entries;
     option_form form;
     bool whole;
+
+    /* On the command line. An option without `help` is the library's alone. */
+    const char *help;
+    const char *value_name; /* NULL for a flag, and "FILE" for a path */
+    const char *symbol;     /* the head of its column, if not its name */
+    const char *label;      /* of its axis in a figure, if not its name */
+    option_group group;
+    bool per_run; /* it is one for all rows, so neither varied, nor read from --cases, nor shown */
+    bool moves_eta; /* the default stepsize depends on it */
 } option_spec;
 
 extern const option_spec option_specs[OPTION_COUNT];
@@ -72,6 +119,9 @@ const char *option_flag(option_id id);
 
 /* By either name. OPTION_COUNT if there is no such option. */
 option_id option_named(const char *name);
+
+/* Whether it is true or false. */
+bool option_is_switch(option_id id);
 
 /* The position of a word among those an option accepts, in any letter case, or -1. */
 int option_word(option_id id, const char *word);

@@ -26,6 +26,8 @@ const char *alphacalc_status_name(alphacalc_status status)
         return "light";
     case ALPHACALC_NONE:
         return "none";
+    case ALPHACALC_REFUTED:
+        return "refuted";
     case ALPHACALC_BAD_INPUT:
         return "bad_input";
     case ALPHACALC_INACCURATE:

@@ -50,6 +50,9 @@ alphacalc_status problem_close_copy(alphacalc_problem *problem, alphacalc_proble
 /* Takes over `value.array`. */
 void problem_store(alphacalc_problem *problem, option_id id, option_value value);
 
+/* alphacalc_get(), by id. */
+const alphacalc_input *problem_input(alphacalc_problem *problem, option_id id);
+
 /* It depends only on the options, which need not be valid. */
 const model *problem_model(const alphacalc_problem *problem);
 

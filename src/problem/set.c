@@ -130,7 +130,7 @@ static alphacalc_status set_decimals(alphacalc_problem *problem, option_id id, c
 alphacalc_status alphacalc_set(alphacalc_problem *problem, const char *name, const char *text)
 {
     option_id id = option_named(name);
-    if (id == OPTION_COUNT) {
+    if (id == OPTION_COUNT || option_specs[id].form == FORM_TEXT) {
         return refuse_name(problem, name);
     }
     if (!text) {
@@ -169,7 +169,7 @@ alphacalc_status alphacalc_set_array(alphacalc_problem *problem, const char *nam
                                      const double *values, size_t rows, size_t columns)
 {
     option_id id = option_named(name);
-    if (id == OPTION_COUNT) {
+    if (id == OPTION_COUNT || option_specs[id].form == FORM_TEXT) {
         return refuse_name(problem, name);
     }
     alphacalc_status status = check_shape(problem, id, rows, columns);

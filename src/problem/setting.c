@@ -329,9 +329,11 @@ static double default_of(const setting *run, option_id id)
 const alphacalc_input *alphacalc_get(alphacalc_problem *problem, const char *name)
 {
     option_id id = option_named(name);
-    if (id == OPTION_COUNT) {
-        return NULL;
-    }
+    return id == OPTION_COUNT ? NULL : problem_input(problem, id);
+}
+
+const alphacalc_input *problem_input(alphacalc_problem *problem, option_id id)
+{
     option_value value = problem->options[id];
     if (!value.given) {
         value.number = problem->resolved ? default_of(&problem->setting, id) : NAN;
