@@ -2,9 +2,24 @@
 #include "core/numeric.h"
 #include "questions/scan.h"
 
-#include <stdlib.h>
+#include <string.h>
 
+/* The range of p that is searched; past the second, p is within four roundings of 1. */
 #define LEAST_P 1e-12
+#define ALMOST_ONE (1 - 4 * DBL_EPSILON)
+
+/* Points for each doubling of the option, by what a reading costs. */
+enum { QUAD_DENSITY = 16, COSTLY_DENSITY = 3 };
+
+/* The most states whose dips get points of their own. A dip is at most 10 s / states deep, at
+ * b = 1e9; in a longer schedule the dips overlap. */
+enum { MOST_DIPS = 200 };
+
+/* A dip this near to a point, as a share of the interval that it falls in, needs no other. */
+#define NEAR_A_POINT 0.01
+
+/* The accuracy of the two digits with which a sampled reach is quoted. */
+#define REACH_TOL 0.03
 
 static void add_point(scan *path, double x)
 {
@@ -15,7 +30,7 @@ static void add_point(scan *path, double x)
 
 /* Stepsizes from where every moment up to s is finite to where none is. With a fixed range the
  * lowest stepsize grows geometrically, since it is the one that can still contract. */
-static alphacalc_status plan_stepsizes(scan *path, const setting *run, int density)
+static alphacalc_status place_stepsizes(scan *path, const setting *run, int density)
 {
     double variance = run->model->variance(run);
     double variance_end = 0;
@@ -40,11 +55,11 @@ static alphacalc_status plan_stepsizes(scan *path, const setting *run, int densi
     return ALPHACALC_OK;
 }
 
-static alphacalc_status plan_points(scan *path, const setting *run)
+static alphacalc_status place_points(scan *path, const setting *run)
 {
-    int density = run->method == METHOD_QUAD ? 16 : 3;
+    int density = run->method == METHOD_QUAD ? QUAD_DENSITY : COSTLY_DENSITY;
     if (path->option == OPTION_ETA) {
-        return plan_stepsizes(path, run, density);
+        return place_stepsizes(path, run, density);
     }
     if (path->option == OPTION_B) {
         for (double b = 1; b < 1e9;) {
@@ -56,12 +71,53 @@ static alphacalc_status plan_points(scan *path, const setting *run)
     }
     for (double p = LEAST_P; path->option == OPTION_P && p < 0.25 / density;) {
         add_point(path, p);
-        p *= density > 3 ? 4 : 16;
+        p *= density == QUAD_DENSITY ? 4 : 16;
     }
     for (int i = path->option == OPTION_P; i <= 4 * density; i++) {
         add_point(path, (path->option == OPTION_P ? 1 : run->eta) * (i / (4.0 * density)));
     }
     return ALPHACALC_OK;
+}
+
+static void insert_point(scan *path, double x)
+{
+    size_t i = 0;
+    while (i < path->count && path->points[i] < x) {
+        i++;
+    }
+    double *next = path->points + i;
+    if (i > 0 && i < path->count && path->count < MOST_SCAN_POINTS &&
+        smaller(x - next[-1], *next - x) > NEAR_A_POINT * (*next - next[-1])) {
+        memmove(next + 1, next, (path->count++ - i) * sizeof *next);
+        *next = x;
+    }
+}
+
+/* With a large batch, log h has a narrow dip where a step all but solves the problem: at half the
+ * stepsize that ends the variance. Adds the values of eta or R that put a state there. Each
+ * stepsize is affine in either, so two settings give them. */
+static alphacalc_status add_dips(scan *path, const setting *run)
+{
+    size_t states = run->plan.states;
+    if (states > MOST_DIPS) {
+        return ALPHACALC_OK;
+    }
+    double variance_end = 0;
+    alphacalc_status status = run->model->variance_end(run, &variance_end);
+    double x[2] = {path->points[0], path->points[path->count > 1]};
+    double steps[2][MOST_DIPS];
+    for (int i = 0; i < 2 && status == ALPHACALC_OK; i++) {
+        problem_put(path->trial, path->option, x[i]);
+        status = setting_of(path->trial, &run);
+        for (size_t j = 0; j < states && status == ALPHACALC_OK; j++) {
+            steps[i][j] = schedule_step(&run->plan, j);
+        }
+    }
+    for (size_t j = 0; j < states && status == ALPHACALC_OK; j++) {
+        insert_point(path, x[0] + (x[1] - x[0]) * (variance_end / 2 - steps[0][j]) /
+                                      (steps[1][j] - steps[0][j]));
+    }
+    return status;
 }
 
 /* Sets up a scan on a copy of the problem. */
@@ -78,26 +134,20 @@ static alphacalc_status open_scan(alphacalc_problem *problem, option_id option, 
     }
     /* Any value serves to check the other options. */
     if (option == OPTION_ETA) {
-        const option_value *range = &problem->options[OPTION_RANGE];
-        problem_unset(path->trial, option);
-        if (range->given && range->number > 0) {
-            problem_put(path->trial, option, range->number);
-        }
+        problem_put_any_eta(path->trial);
     } else {
         problem_put(path->trial, option, option == OPTION_RANGE ? 0 : 1);
     }
     const setting *run = NULL;
     path->status = setting_of(path->trial, &run);
-    return path->status == ALPHACALC_OK ? path->status = plan_points(path, run) : path->status;
-}
-
-static alphacalc_status close_scan(alphacalc_problem *problem, scan *path, alphacalc_status status)
-{
-    if (path->trial) {
-        problem_say(problem, status, "%s", path->trial->caller.message);
+    if (path->status == ALPHACALC_OK) {
+        path->status = place_points(path, run);
     }
-    alphacalc_free(path->trial);
-    return status;
+    if (path->status == ALPHACALC_OK && run->method != METHOD_MC &&
+        (option == OPTION_ETA || option == OPTION_RANGE)) {
+        path->status = add_dips(path, run);
+    }
+    return path->status;
 }
 
 /* Whether batch size b gives alpha >= s: surely if `doubt` is 1, and possibly if it is -1. */
@@ -162,7 +212,7 @@ static alphacalc_status explain_reach(scan *path)
     double reach[2] = {INFINITY, 0};
     size_t where[2] = {0, 0};
     if (path->noisy && !problem_has(path->trial, OPTION_SAMPLES)) {
-        problem_put(path->trial, OPTION_TOL, larger(path->tol, 0.03));
+        problem_put(path->trial, OPTION_TOL, larger(path->tol, REACH_TOL));
     }
     for (size_t step = 0; step + 1 < path->count + stride; step += stride) {
         size_t i = step < path->count ? step : path->count - 1;
@@ -177,8 +227,8 @@ static alphacalc_status explain_reach(scan *path)
     for (int most = 0; most < 2 && !path->noisy && path->option != OPTION_B; most++) {
         size_t i = where[most];
         if (i > 0 && i + 1 < path->count && reach[most] > 0) {
-            double x = scan_summit(path, most ? alpha_at : negated_alpha_at, path->points[i - 1],
-                                   path->points[i + 1], INFINITY);
+            double x = scan_maximize(path, most ? alpha_at : negated_alpha_at, path->points[i - 1],
+                                     path->points[i + 1], INFINITY);
             reach[most] = (most ? fmax : fmin)(reach[most], alpha_at(path, x));
         }
     }
@@ -191,6 +241,27 @@ static alphacalc_status explain_reach(scan *path)
                        "no --%s gives alpha = %g: it can reach alpha from %.*g to %.*g%s", name,
                        path->s, path->noisy ? 2 : 6, reach[0], path->noisy ? 2 : 6, reach[1],
                        path->option == OPTION_P ? ", for p from 1e-12 to 1" : "");
+}
+
+/* Lingering once in 1e16 steps can outweigh all else at a large s. alpha then leaps between the
+ * last p below 1 and p = 1, and no p gives the values in between. */
+static alphacalc_status check_leap_at_one(scan *path, alphacalc_estimate *p)
+{
+    if (path->noisy || p->value + p->error < ALMOST_ONE) {
+        return ALPHACALC_OK;
+    }
+    reading at_one = scan_read(path, 1, 0, 0.5);
+    reading below = scan_read(path, ALMOST_ONE, 0, 0.5);
+    if (fabs(at_one.value) <= at_one.error + path->tol * path->s ||
+        copysign(1, at_one.value) * below.value > below.error) {
+        return path->status;
+    }
+    *p = (alphacalc_estimate){NAN, NAN};
+    double alpha_below = alpha_at(path, ALMOST_ONE);
+    return problem_say(path->trial, ALPHACALC_INACCURATE,
+                       "the crossing lies within rounding of p = 1: alpha leaps from %.4g at "
+                       "p = 1 - 1e-15 to %.6g at p = 1, so no --p gives alpha = %g",
+                       alpha_below, alpha_at(path, 1), path->s);
 }
 
 alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, double alpha,
@@ -217,7 +288,11 @@ alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, do
     if (status == ALPHACALC_OK) {
         status = option == OPTION_B ? first_batch(&path, value) : scan_first_zero(&path, value);
     }
-    return close_scan(problem, &path, status == ALPHACALC_NONE ? explain_reach(&path) : status);
+    if (status == ALPHACALC_OK && option == OPTION_P) {
+        status = check_leap_at_one(&path, value);
+    }
+    return problem_close_copy(problem, path.trial,
+                              status == ALPHACALC_NONE ? explain_reach(&path) : status);
 }
 
 alphacalc_status alphacalc_regime_end(alphacalc_problem *problem, double s, alphacalc_estimate *eta)
@@ -237,5 +312,5 @@ alphacalc_status alphacalc_regime_end(alphacalc_problem *problem, double s, alph
     if (status == ALPHACALC_NONE) {
         problem_say(path.trial, status, "it has ended already at eta = --range");
     }
-    return close_scan(problem, &path, status);
+    return problem_close_copy(problem, path.trial, status);
 }

@@ -5,6 +5,24 @@
 
 #include <gsl/gsl_roots.h>
 
+/* Caps on iterations. Golden sections narrow an interval 2e8 times, past which a smooth maximum
+ * shows no change in doubles; bisection reaches the last bit; Brent's method needs about ten. */
+enum { GOLDEN_SECTIONS = 40, BISECTIONS = 60, BRENT_STEPS = 200, NEWTON_STEPS = 6 };
+
+/* A slope is first taken over this share of the points' spacing, where curvature changes it by far
+ * less than SLOPE_SLACK of itself. The width grows tenfold, up to WIDENINGS times, until the
+ * difference stands clear of the errors. */
+#define SLOPE_WIDTH 1e-5
+#define SLOPE_SLACK 0.05
+enum { WIDENINGS = 8 };
+
+/* How far into its interval an end is probed. A turn before that is a millionth of the bend high.
+ */
+#define END_PROBE 1e-3
+
+/* The relative accuracy of a zero if a sampled rate turns out to be exact: that of quad. */
+#define EXACT_TOL 1e-10
+
 reading scan_read(scan *path, double x, double goal, double share)
 {
     const setting *run = NULL;
@@ -24,7 +42,7 @@ reading scan_read(scan *path, double x, double goal, double share)
                  rate_refine(source, result.error / wanted));
         path->noisy = source->sampled && result.error > 0;
         /* A rate that is exact at this s owes nothing to Monte Carlo's loose tolerance. */
-        path->tol = source->sampled && !path->noisy ? smaller(run->tol, 1e-10) : run->tol;
+        path->tol = source->sampled && !path->noisy ? smaller(run->tol, EXACT_TOL) : run->tol;
         source->destroy(source);
     }
     return path->status == ALPHACALC_OK
@@ -32,18 +50,18 @@ reading scan_read(scan *path, double x, double goal, double share)
                : (reading){x, NAN, NAN, NAN};
 }
 
-static reading glance(scan *path, double x)
+static reading first_reading(scan *path, double x)
 {
     return scan_read(path, x, INFINITY, 0);
 }
 
-double scan_summit(scan *path, double (*height)(scan *path, double x), double low, double high,
-                   double enough)
+double scan_maximize(scan *path, double (*height)(scan *path, double x), double low, double high,
+                     double enough)
 {
     const double golden = 0.3819660112501051;
     double best = low + golden * (high - low);
     double best_height = height(path, best);
-    for (int i = 0; i < 40 && best_height <= enough; i++) {
+    for (int i = 0; i < GOLDEN_SECTIONS && best_height <= enough; i++) {
         double x = best + golden * ((best - low > high - best ? low : high) - best);
         double x_height = height(path, x);
         if (x_height > best_height) {
@@ -59,7 +77,7 @@ double scan_summit(scan *path, double (*height)(scan *path, double x), double lo
 
 static double value_at(scan *path, double x)
 {
-    return glance(path, x).value;
+    return first_reading(path, x).value;
 }
 
 static double depth_at(scan *path, double x)
@@ -82,7 +100,7 @@ static double bracket_value(double x, void *context)
             return span->ends[i].value;
         }
     }
-    span->last = glance(span->path, x);
+    span->last = first_reading(span->path, x);
     return fabs(span->last.value) > span->last.error ? span->last.value : 0;
 }
 
@@ -93,8 +111,8 @@ static double narrow(scan *path, reading low, reading high)
     gsl_root_fsolver solver = {.type = gsl_root_fsolver_brent, .state = storage};
     gsl_function function = {bracket_value, &span};
     gsl_root_fsolver_set(&solver, &function, low.x, high.x);
-    for (int i = 0; i < 200 && solver.x_upper - solver.x_lower > 8 * ROUNDOFF * solver.x_upper;
-         i++) {
+    for (int i = 0;
+         i < BRENT_STEPS && solver.x_upper - solver.x_lower > 8 * ROUNDOFF * solver.x_upper; i++) {
         gsl_root_fsolver_iterate(&solver);
     }
     return solver.root;
@@ -104,14 +122,13 @@ static double narrow(scan *path, reading low, reading high)
 static alphacalc_estimate slope_at(scan *path, double x, double width)
 {
     alphacalc_estimate slope = {0, INFINITY};
-    for (int i = 0; i < 8 && !(slope.error < fabs(slope.value) / 4); i++) {
+    for (int i = 0; i < WIDENINGS && !(slope.error < fabs(slope.value) / 4); i++) {
         reading low = scan_read(path, scan_clamp(path, x - width), 0, 0.01);
         reading high = scan_read(path, scan_clamp(path, x + width), 0, 0.01);
         double span = high.x - low.x;
         slope =
             (alphacalc_estimate){(high.value - low.value) / span, (low.error + high.error) / span};
-        /* Curvature changes the slope across the span by far less than this. */
-        slope.error += fabs(slope.value) / 20;
+        slope.error += fabs(slope.value) * SLOPE_SLACK;
         width *= 10;
     }
     return slope;
@@ -128,12 +145,26 @@ static alphacalc_status give_up(scan *path, double x)
                      option_specs[path->option].name, x);
 }
 
-/* Polishes a zero by Newton steps at rising effort, and gives it an error. */
-static alphacalc_status settle(scan *path, double x, double spacing, alphacalc_estimate *zero)
+/* Whether the readings on both sides of a zero lie on the line that its error was taken from. */
+static bool is_straight(scan *path, alphacalc_estimate zero, alphacalc_estimate slope)
 {
-    alphacalc_estimate slope = slope_at(path, x, spacing * 1e-5);
+    for (int side = -1; side <= 1; side += 2) {
+        reading at = scan_read(path, scan_clamp(path, zero.value + 8 * side * zero.error), 0, 0.25);
+        double offset = at.x - zero.value;
+        double allowed = at.error + fabs(slope.value) * zero.error + slope.error * fabs(offset);
+        if (!(fabs(at.value - slope.value * offset) <= allowed)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Polishes a zero by Newton steps at rising effort, and gives it an error. False if that fails. */
+static bool polish(scan *path, double x, double spacing, alphacalc_estimate *zero)
+{
+    alphacalc_estimate slope = slope_at(path, x, spacing * SLOPE_WIDTH);
     double least_slope = fabs(slope.value) - slope.error;
-    for (int i = 0; i < 6 && least_slope > 0 && path->status == ALPHACALC_OK; i++) {
+    for (int i = 0; i < NEWTON_STEPS && least_slope > 0 && path->status == ALPHACALC_OK; i++) {
         double goal = path->tol * larger(x, spacing);
         reading at = scan_read(path, x, 0.7 * goal * least_slope, 0.5);
         double step = at.value / slope.value;
@@ -141,10 +172,40 @@ static alphacalc_status settle(scan *path, double x, double spacing, alphacalc_e
         double error = (at.error + fabs(step) * slope.error) / least_slope + ROUNDOFF * x;
         if (error <= goal || error <= 3 * (at.rounding / least_slope + ROUNDOFF * x)) {
             *zero = (alphacalc_estimate){x, error};
-            return ALPHACALC_OK;
+            return is_straight(path, *zero, slope);
         }
     }
-    return give_up(path, x);
+    return false;
+}
+
+/* The last value, going from `from` towards `to`, whose reading surely has this sign. */
+static double last_sure(scan *path, double from, double to, double sign)
+{
+    for (int i = 0; i < BISECTIONS; i++) {
+        reading at = scan_read(path, from + (to - from) / 2, 0, 0.5);
+        *(sign * at.value > at.error ? &from : &to) = at.x;
+    }
+    return from;
+}
+
+/* The zero near x, between two readings. Where the curve bends too sharply for Newton's method, as
+ * it can just below p = 1, the sure signs enclose it. */
+static alphacalc_status settle(scan *path, double x, reading low, reading high,
+                               alphacalc_estimate *zero)
+{
+    double spacing = high.x - low.x;
+    alphacalc_estimate found;
+    if (!polish(path, x, spacing, &found)) {
+        double from = last_sure(path, low.x, high.x, copysign(1, low.value));
+        double to = last_sure(path, high.x, low.x, -copysign(1, low.value));
+        found = (alphacalc_estimate){(from + to) / 2, fabs(to - from) / 2 + ROUNDOFF * to};
+        if (path->status != ALPHACALC_OK ||
+            found.error > larger(path->tol, 4 * ROUNDOFF) * larger(x, spacing)) {
+            return give_up(path, x);
+        }
+    }
+    *zero = found;
+    return ALPHACALC_OK;
 }
 
 static bool differ_in_sign(reading first, reading second)
@@ -157,7 +218,7 @@ static bool differ_in_sign(reading first, reading second)
 static double distance_lost(scan *path, reading first)
 {
     double distance = path->points[1] - first.x;
-    for (int i = 0; i < 50; i++) {
+    for (int i = 0; i < BISECTIONS; i++) {
         reading nearer = scan_read(path, first.x + distance / 2, 0, 0.5);
         if (!(fabs(nearer.value) > nearer.error + 2 * first.error)) {
             break;
@@ -167,9 +228,16 @@ static double distance_lost(scan *path, reading first)
     return distance;
 }
 
+/* Whether the curve nears zero on leaving an end, where no further point would show a turn. */
+static bool heads_for_zero(scan *path, reading end, reading inner)
+{
+    reading probe = first_reading(path, end.x + END_PROBE * (inner.x - end.x));
+    return differ_in_sign(end, probe) || fabs(probe.value) + probe.error < fabs(end.value);
+}
+
 alphacalc_status scan_first_zero(scan *path, alphacalc_estimate *zero)
 {
-    reading before = glance(path, path->points[0]);
+    reading before = first_reading(path, path->points[0]);
     reading last = before;
     if (path->noisy) {
         return scan_first_noisy_zero(path, last, zero);
@@ -183,24 +251,28 @@ alphacalc_status scan_first_zero(scan *path, alphacalc_estimate *zero)
     }
     for (size_t i = 1; i < path->count && path->status == ALPHACALC_OK; i++) {
         reading next = scan_read(path, path->points[i], 0, 1);
-        if (!differ_in_sign(last, next) && fabs(last.value) < fabs(before.value) &&
-            fabs(last.value) + last.error + next.error < fabs(next.value)) {
+        bool leaves = fabs(last.value) + last.error + next.error < fabs(next.value);
+        if (!differ_in_sign(last, next) &&
+            (leaves ? fabs(last.value) < fabs(before.value) ||
+                          (i == 1 && heads_for_zero(path, last, next))
+                    : i + 1 == path->count && heads_for_zero(path, next, last))) {
             /* The curve turned back between the points, and may have crossed zero first. */
-            reading turn = glance(
-                path, scan_summit(path, last.value < 0 ? value_at : depth_at, before.x, next.x, 0));
-            if (differ_in_sign(last, turn)) {
+            reading turn =
+                first_reading(path, scan_maximize(path, last.value < 0 ? value_at : depth_at,
+                                                  before.x, next.x, 0));
+            if (differ_in_sign(last, turn) && fabs(turn.value) > turn.error) {
                 last = turn.x > last.x ? last : before;
                 next = turn;
             }
         }
         if (path->status == ALPHACALC_OK && differ_in_sign(last, next)) {
-            return settle(path, narrow(path, last, next), next.x - last.x, zero);
+            return settle(path, narrow(path, last, next), last, next, zero);
         }
         before = last;
         last = next;
     }
     if (path->status == ALPHACALC_OK && fabs(last.value) <= last.error) {
-        return settle(path, last.x, last.x - before.x, zero);
+        return settle(path, last.x, before, last, zero);
     }
     return path->status == ALPHACALC_OK ? ALPHACALC_NONE : path->status;
 }

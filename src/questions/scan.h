@@ -40,7 +40,7 @@ static inline double scan_clamp(const scan *path, double x)
 
 /* Where `height` is greatest between `low` and `high`, by golden sections. It stops early at a
  * height above `enough`. */
-double scan_summit(scan *path, double (*height)(scan *path, double x), double low, double high,
-                   double enough);
+double scan_maximize(scan *path, double (*height)(scan *path, double x), double low, double high,
+                     double enough);
 
 #endif

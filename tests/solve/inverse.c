@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-
-#include <stdlib.h>
 #include <string.h>
 
 static random_stream stream;
@@ -74,6 +72,109 @@ TEST(a_target_out_of_reach_names_the_reach_and_its_top_can_be_tuned)
     alphacalc_free(problem);
 }
 
+TEST(a_rise_and_fall_in_the_first_interval_is_found)
+{
+    double eta = tuned("schedule=cyclic levels=6 range=2.13 d=2 b=100", "eta", 1.3).value;
+    assert_true(eta > 2.14 && eta < 2.15);
+}
+
+TEST(a_crossing_within_rounding_of_p_1_is_named)
+{
+    const char *options = "schedule=markov steps=0.445,0.899 d=1 b=300";
+    alphacalc_problem *problem = problem_from("%s", options);
+    alphacalc_estimate p;
+    assert_int_equal(alphacalc_tune(problem, "p", 378.038, &p), ALPHACALC_INACCURATE);
+    assert_non_null(strstr(alphacalc_message(problem), "within rounding of p = 1"));
+    assert_true(isnan(p.value));
+    alphacalc_free(problem);
+    assert_near(tuned(options, "p", alpha_of("%s p=1", options).value).value, 1, 0);
+    for (int digits = 2; digits <= 14; digits += 2) {
+        double truth = 1 - pow(10, -digits);
+        p = tuned(options, "p", alpha_of("%s p=%.17g", options, truth).value);
+        assert_covers(p, truth, 0);
+        assert_true(p.error < (1 - truth) / 10);
+    }
+}
+
+/* 0 if unstable. */
+static alphacalc_estimate alpha_with(alphacalc_problem *problem, const char *name, double value)
+{
+    alphacalc_estimate alpha;
+    alphacalc_estimate rho;
+    assert_int_equal(alphacalc_set_number(problem, name, value), ALPHACALC_OK);
+    alphacalc_status status = alphacalc_solve(problem, &alpha, &rho);
+    assert_true(status >= ALPHACALC_OK);
+    return status == ALPHACALC_OK
+               ? alpha
+               : (alphacalc_estimate){status == ALPHACALC_ABOVE_LIMIT ? ALPHA_LIMIT : 0, 0};
+}
+
+enum { SWEEP_POINTS = 300 };
+
+/* A target just within the reach of a fine sweep must be found, no later than the sweep crosses
+ * it, and solve must confirm the value. A target that is unreachable may not be crossed. */
+static void compare_with_a_sweep(gsl_rng *generator, const char *options, const char *name,
+                                 double low, double high)
+{
+    alphacalc_problem *problem = problem_from("%s", options);
+    double x[SWEEP_POINTS];
+    double alphas[SWEEP_POINTS];
+    double top = 0;
+    for (int i = 0; i < SWEEP_POINTS; i++) {
+        x[i] = smaller(low + (high - low) * i / (SWEEP_POINTS - 1), high);
+        alphas[i] = alpha_with(problem, name, x[i]).value;
+        top = larger(top, alphas[i]);
+    }
+    double targets[] = {0.999 * top, 1.1 * top,
+                        alphas[gsl_rng_uniform_int(generator, SWEEP_POINTS)] * 0.99};
+    for (size_t k = 0; k < LENGTH(targets); k++) {
+        double target = targets[k];
+        if (target < 0.01) {
+            continue;
+        }
+        int crossed = 1;
+        while (crossed < SWEEP_POINTS && (alphas[crossed] > target) == (alphas[0] > target)) {
+            crossed++;
+        }
+        alphacalc_estimate value;
+        alphacalc_status status = alphacalc_tune(problem, name, target, &value);
+        if (status == ALPHACALC_INACCURATE && strstr(alphacalc_message(problem), "rounding of p")) {
+            assert_int_equal(crossed, SWEEP_POINTS - 1);
+        } else if (status < ALPHACALC_OK ||
+                   (crossed < SWEEP_POINTS && !(value.value <= x[crossed]))) {
+            fail_msg("%s: %s for alpha %.17g is %g, but a sweep crosses by %g. %s", options, name,
+                     target, value.value, x[crossed % SWEEP_POINTS], alphacalc_message(problem));
+        } else if (status == ALPHACALC_OK) {
+            alphacalc_estimate at = alpha_with(problem, name, value.value);
+            assert_covers(at, target, 1e-7 * target + 2 * at.error);
+        }
+    }
+    alphacalc_free(problem);
+}
+
+TEST(solving_and_sweeping_confirm_tuning)
+{
+    static const char *const schedules[] = {"cyclic", "cosine", "markov p=0.99", "iid"};
+    gsl_rng *generator = random_start(&stream, 2, 0);
+    for (size_t i = 0; i < 36; i++) {
+        double d = floor(log_uniform(generator, 1, 30));
+        double b = floor(log_uniform(generator, 2, 1e5));
+        double size = log_uniform(generator, 0.3, 3) * b / (d + b + 1);
+        int levels = 2 + (int)gsl_rng_uniform_int(generator, 5);
+        const char *kind = i % 3 == 2 ? "markov" : schedules[i / 3 % LENGTH(schedules)];
+        char options[128];
+        snprintf(options, sizeof options, "d=%.0f b=%.0f levels=%d schedule=%s %s=%.17g", d, b,
+                 levels, kind, i % 3 ? "eta" : "range", size);
+        if (i % 3 == 0) {
+            compare_with_a_sweep(generator, options, "eta", size, size + 2.5 * b / (d + b + 1));
+        } else if (i % 3 == 1) {
+            compare_with_a_sweep(generator, options, "range", 0, size);
+        } else {
+            compare_with_a_sweep(generator, options, "p", 0.01, 1);
+        }
+    }
+}
+
 TEST(regimes_end_where_they_are_known_to)
 {
     assert_covers(regime_end("d=1 b=1", 2), 2.0 / 3, 0);
@@ -136,6 +237,9 @@ int main(void)
         cmocka_unit_test(the_smallest_batch_is_found),
         cmocka_unit_test(the_smaller_of_two_solutions_is_given),
         cmocka_unit_test(a_target_out_of_reach_names_the_reach_and_its_top_can_be_tuned),
+        cmocka_unit_test(a_rise_and_fall_in_the_first_interval_is_found),
+        cmocka_unit_test(a_crossing_within_rounding_of_p_1_is_named),
+        cmocka_unit_test(solving_and_sweeping_confirm_tuning),
         cmocka_unit_test(regimes_end_where_they_are_known_to),
         cmocka_unit_test(monte_carlo_finds_a_crossing_after_a_flat_stretch),
         cmocka_unit_test(a_slow_axis_below_the_first_moment_gives_no_confident_answer),
