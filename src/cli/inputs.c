@@ -43,6 +43,12 @@ static alphacalc_status read_file(alphacalc_problem *problem, const char *const 
                                   arg_id id, read_report *report)
 {
     read_options options = {.steps_column = values[ARG_STEPS_COLUMN],
+                            .count_column = values[ARG_COUNT_COLUMN],
+                            .momentum_column = values[ARG_MOMENTUM_COLUMN],
+                            .separator = values[ARG_SEPARATOR],
+                            .header = values[ARG_HEADER],
+                            .target = values[ARG_TARGET],
+                            .normalize = values[ARG_NORMALIZE] != NULL,
                             .columns = values[ARG_COLUMNS],
                             .exact = values[ARG_DIGITS] != NULL};
     switch (id) {
@@ -166,7 +172,7 @@ static cell input_cell(alphacalc_problem *problem, const char *const values[ARG_
         return (cell){
             .kind = echoed ? CELL_LIST : CELL_NONE, .values = input->values, .count = input->rows};
     }
-    if (id == ARG_STANDARDIZE) {
+    if (!arg_specs[id].value_name) {
         return truth_cell(strcmp(input->text, "true") == 0);
     }
     if (id == ARG_SEED) {
