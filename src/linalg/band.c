@@ -4,27 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t cell_count(const band *matrix)
-{
-    return matrix->size * (2 * matrix->width + 1);
-}
+typedef double cell;
+#include "linalg/elimination.h"
 
-/* Indexed by column; only those within the band exist. */
 static double *row_of(const band *matrix, size_t i)
 {
-    return matrix->cells + (2 * i + 1) * matrix->width;
+    return matrix->cells + banded_index(matrix->shape, i, 0);
 }
 
-static size_t band_start(const band *matrix, size_t k)
+static size_t doubles_in(banded shape)
 {
-    return k > matrix->width ? k - matrix->width : 0;
+    return banded_entries(shape) + shape.size;
+}
+
+static band band_at(double *space, banded shape)
+{
+    return (band){shape, space, space ? space + banded_entries(shape) : NULL};
 }
 
 bool band_init(band *matrix, const chain *moves)
 {
-    *matrix = (band){.size = moves->states, .width = moves->bandwidth};
-    matrix->cells = calloc(cell_count(matrix) + matrix->size, sizeof(double));
-    matrix->loss = matrix->cells ? matrix->cells + cell_count(matrix) : NULL;
+    banded shape = {moves->states, moves->bandwidth};
+    *matrix = band_at(calloc(doubles_in(shape), sizeof(double)), shape);
     return matrix->cells != NULL;
 }
 
@@ -35,71 +36,96 @@ void band_free(band *matrix)
 
 void band_fill(band *matrix, const chain *moves, const double *weights)
 {
-    memset(matrix->cells, 0, cell_count(matrix) * sizeof(double));
-    for (size_t i = 0; i < matrix->size; i++) {
+    memset(matrix->cells, 0, banded_entries(matrix->shape) * sizeof(double));
+    for (size_t i = 0; i < moves->states; i++) {
         for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
             row_of(matrix, i)[moves->target[move]] = weights[move];
         }
     }
 }
 
-bool band_factor(band *matrix)
+/* Eliminates all but the first `kept` states. */
+static bool reduce(band *matrix, size_t kept)
 {
-    for (size_t k = matrix->size - 1; k > 0; k--) {
-        const double *eliminated = row_of(matrix, k);
-        size_t start = band_start(matrix, k);
-        double loss = matrix->loss[k];
-        double pivot = loss;
+    for (size_t k = matrix->shape.size; k-- > kept;) {
+        size_t start = banded_begin(matrix->shape, k);
+        double onward = 0;
         for (size_t j = start; j < k; j++) {
-            pivot += eliminated[j];
+            onward += row_of(matrix, k)[j];
         }
+        /* Both are 1 - B_kk. The second cancels if the row sums to much more than 1. */
+        double loss = matrix->loss[k];
+        double pivot = onward > 1 ? 1 - row_of(matrix, k)[k] : loss + onward;
         if (!(pivot > 0)) {
             return false;
         }
         matrix->loss[k] = pivot;
         for (size_t i = start; i < k; i++) {
-            double *row = row_of(matrix, i);
-            double multiple = row[k] / pivot;
-            if (multiple != 0) {
-                matrix->loss[i] += multiple * loss;
-#pragma omp simd
-                for (size_t j = start; j < k; j++) {
-                    row[j] += multiple * eliminated[j];
-                }
-            }
+            matrix->loss[i] += row_of(matrix, i)[k] / pivot * loss;
+        }
+        fold_state(matrix->shape, matrix->cells, k, pivot);
+    }
+    return true;
+}
+
+bool band_factor(band *matrix)
+{
+    return reduce(matrix, 1);
+}
+
+void band_solve(const band *matrix, bool transposed, double *r)
+{
+    substitute(matrix->shape, matrix->cells, matrix->loss, transposed, r);
+}
+
+size_t band_returns_scratch(const band *matrix)
+{
+    /* Halving the states rounds up at most once for each bit of their number. */
+    return doubles_in((banded){2 * matrix->shape.size + 64, matrix->shape.width});
+}
+
+static void copy(double *to, const double *from, size_t count, bool reversed)
+{
+    for (size_t i = 0; i < count; i++) {
+        to[i] = from[reversed ? count - 1 - i : i];
+    }
+}
+
+/* Each half of the states is left after eliminating the other, from its far end, which keeps the
+ * band. Reversing the cells reverses the states. */
+static bool find_returns(const band *matrix, double *scratch, double *returns, ptrdiff_t stride)
+{
+    size_t size = matrix->shape.size;
+    *returns = row_of(matrix, 0)[0];
+    for (size_t reversed = 0; reversed < 2 && size > 1; reversed++) {
+        band half = band_at(scratch, matrix->shape);
+        copy(half.cells, matrix->cells, banded_entries(half.shape), reversed);
+        copy(half.loss, matrix->loss, size, reversed);
+        size_t kept = (size + 1 - reversed) / 2;
+        if (!reduce(&half, kept)) {
+            return false;
+        }
+        half.shape.size = kept;
+        if (!find_returns(&half, scratch + doubles_in(matrix->shape),
+                          reversed ? returns + (ptrdiff_t)(size - 1) * stride : returns,
+                          reversed ? -stride : stride)) {
+            return false;
         }
     }
     return true;
 }
 
-static double entry(const band *matrix, bool transposed, size_t i, size_t j)
+bool band_returns(const band *matrix, double *scratch, double *returns)
 {
-    return transposed ? row_of(matrix, j)[i] : row_of(matrix, i)[j];
-}
-
-void band_solve(const band *matrix, bool transposed, double *r)
-{
-    for (size_t k = matrix->size - 1; k > 0; k--) {
-        double carried = r[k] / matrix->loss[k];
-        for (size_t i = band_start(matrix, k); carried != 0 && i < k; i++) {
-            r[i] += entry(matrix, transposed, i, k) * carried;
-        }
-    }
-    for (size_t k = 0; k < matrix->size; k++) {
-        double sum = r[k];
-        for (size_t j = band_start(matrix, k); j < k; j++) {
-            sum += entry(matrix, transposed, k, j) * r[j];
-        }
-        r[k] = sum / matrix->loss[k];
-    }
+    return find_returns(matrix, scratch, returns, 1);
 }
 
 bool band_shares(const band *matrix, long double *scratch, double *shares)
 {
     long double total = scratch[0] = 1;
-    for (size_t k = 1; k < matrix->size; k++) {
+    for (size_t k = 1; k < matrix->shape.size; k++) {
         long double inflow = 0;
-        for (size_t i = band_start(matrix, k); i < k; i++) {
+        for (size_t i = banded_begin(matrix->shape, k); i < k; i++) {
             inflow += scratch[i] * row_of(matrix, i)[k];
         }
         total += scratch[k] = inflow / matrix->loss[k];
@@ -108,7 +134,7 @@ bool band_shares(const band *matrix, long double *scratch, double *shares)
             return false;
         }
     }
-    for (size_t k = 0; k < matrix->size; k++) {
+    for (size_t k = 0; k < matrix->shape.size; k++) {
         shares[k] = (double)(scratch[k] / total);
     }
     return true;

@@ -4,10 +4,11 @@
 #ifndef ALPHACALC_LINALG_BAND_H
 #define ALPHACALC_LINALG_BAND_H
 
+#include "linalg/banded.h"
 #include "linalg/chain.h"
 
 typedef struct {
-    size_t size, width;
+    banded shape;
     double *cells;
     double *loss; /* of each row; band_factor turns it into the pivot */
 } band;
@@ -24,6 +25,12 @@ bool band_factor(band *matrix);
 
 /* Overwrites r with y. If `transposed`, solves y (I - B) = r instead. */
 void band_solve(const band *matrix, bool transposed, double *r);
+
+/* For each state, the total weight of the paths that leave it and end at their first return. False
+ * if a sum diverges. The matrix is not factored, and its losses have one sign. Unlike a formula in
+ * the inverse of I - B, this keeps its digits however large the weights are. */
+bool band_returns(const band *matrix, double *scratch, double *returns);
+size_t band_returns_scratch(const band *matrix);
 
 /* After factoring a chain with no loss: its long-run shares. False if they differ too widely to
  * compute. */

@@ -13,7 +13,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* It only stops an iteration that fails: a long ring needs about one for each state. */
 enum { MOST_ITERATIONS = 5000 };
+
+/* Past this |log h|, the powers of h along a ring can overflow, so the matrix is balanced first. */
+#define WIDE_LOG 8.0
+
+/* The least loss of a row, which keeps I - B regular at the root and its inverse finite. */
+#define LEAST_LOSS 1e-280
 
 struct perron {
     const chain *moves;
@@ -21,6 +28,7 @@ struct perron {
     double top;
     double *log_q, *weights; /* for each move */
     double *gap, *log_x, *y; /* for each state */
+    double *scratch;         /* for band_returns */
     size_t *links;
 };
 
@@ -35,7 +43,10 @@ perron *perron_new(const chain *moves)
     solver->moves = moves;
     solver->log_q = calloc(2 * count + 3 * states, sizeof(double));
     solver->links = calloc(3 * states, sizeof(size_t));
-    if (!band_init(&solver->system, moves) || !solver->log_q || !solver->links) {
+    if (band_init(&solver->system, moves)) {
+        solver->scratch = malloc(band_returns_scratch(&solver->system) * sizeof(double));
+    }
+    if (!solver->scratch || !solver->log_q || !solver->links) {
         perron_free(solver);
         return NULL;
     }
@@ -51,6 +62,7 @@ void perron_free(perron *solver)
     if (solver) {
         band_free(&solver->system);
         free(solver->log_q);
+        free(solver->scratch);
         free(solver->links);
         free(solver);
     }
@@ -111,8 +123,8 @@ static void start(perron *solver, const double *log_h, bool wide)
     close_gaps(solver);
 }
 
-/* Factors I - diag(e^(level - gap)) Q. A row's loss is at least `least_loss`. */
-static bool factor(perron *solver, double level, double least_loss)
+/* Sets B = diag(e^(level - gap)) Q. A row's loss is at least `least_loss`. */
+static void load(perron *solver, double level, double least_loss)
 {
     const chain *moves = solver->moves;
     for (size_t i = 0; i < moves->states; i++) {
@@ -123,7 +135,6 @@ static bool factor(perron *solver, double level, double least_loss)
         solver->system.loss[i] = larger(-expm1(log_scale), least_loss);
     }
     band_fill(&solver->system, moves, solver->weights);
-    return band_factor(&solver->system);
 }
 
 static void solve_for_ones(const perron *solver, bool transposed, double *y)
@@ -139,7 +150,8 @@ static double iterate(perron *solver)
 {
     size_t states = solver->moves->states;
     double *y = solver->y;
-    factor(solver, 0, 1e-280);
+    load(solver, 0, LEAST_LOSS);
+    band_factor(&solver->system);
     solve_for_ones(solver, false, y);
     double most = 0;
     for (size_t i = 0; i < states; i++) {
@@ -180,7 +192,7 @@ alphacalc_estimate perron_log_root(perron *solver, const double *log_h, double *
     for (size_t i = 0; i < states; i++) {
         largest = larger(largest, fabs(log_h[i]));
     }
-    bool wide = largest > 8;
+    bool wide = largest > WIDE_LOG;
     start(solver, log_h, wide);
     /* By the trace of the inverse, the root is within `states` falls of the top. */
     double goal = larger(ROUNDOFF * smaller(largest, 1), 1e-270);
@@ -216,30 +228,17 @@ const double *perron_log_vector(perron *solver)
     return solver->log_x;
 }
 
-/* With B = diag(h) P and G = (I - B)^-1, one return to state i weighs (B G)_ii / G_ii. It is finite
- * while B without state i has a root below 1, that is, while G_ii has the sign of det(I - B). */
 double perron_regeneration(perron *solver, const double *shares, double shift)
 {
-    const chain *moves = solver->moves;
-    if (solver->top + shift > 700 || !factor(solver, solver->top + shift, -INFINITY)) {
+    /* Once the gaps are closed, every row of B sums to the root. */
+    perron_log_vector(solver);
+    load(solver, solver->top + shift, -INFINITY);
+    if (!band_returns(&solver->system, solver->scratch, solver->y)) {
         return INFINITY;
     }
-    double last_pivot = solver->system.loss[0];
-    if (fabs(last_pivot) < 1e-250) {
-        return 1;
-    }
-    double *column = solver->y;
     double mean = 0;
-    for (size_t i = 0; i < moves->states; i++) {
-        memset(column, 0, moves->states * sizeof *column);
-        column[i] = 1;
-        band_solve(&solver->system, false, column);
-        if (!(column[i] / last_pivot > 0)) {
-            return INFINITY;
-        }
-        for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
-            mean += shares[i] * solver->weights[move] * column[moves->target[move]] / column[i];
-        }
+    for (size_t i = 0; i < solver->moves->states; i++) {
+        mean += shares[i] * solver->y[i];
     }
-    return mean;
+    return isnan(mean) ? INFINITY : mean; /* an overflow times 0 */
 }

@@ -6,9 +6,9 @@
 #include "models/isotropic/bounds/recursion.h"
 
 #include "core/numeric.h"
+#include "linalg/affine.h"
 #include "linalg/perron.h"
 #include "model/setting.h"
-#include "models/isotropic/bounds/linear.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +71,7 @@ static void step(recursion *work)
 }
 
 /* The tangent of the step at y, which is the step itself if the power is 1. */
-static linear_map tangent(recursion *work)
+static affine_map tangent(recursion *work)
 {
     const chain *moves = work->moves;
     find_norms(work);
@@ -83,7 +83,7 @@ static linear_map tangent(recursion *work)
                 work->a[j] * moves->probability[move] * raised(ratio, work->power - 1);
         }
     }
-    return (linear_map){moves, work->weights, work->c};
+    return (affine_map){moves, work->weights, work->c};
 }
 
 /* log (sum of m_j)^(1 / power) */
@@ -104,8 +104,8 @@ static alphacalc_status find_limit(recursion *work, double *log_y)
     *log_y = INFINITY;
     /* Across states with no noise of their own, it advances one state at a time. */
     for (size_t i = 0; i < MOST_NEWTON_STEPS + states; i++) {
-        linear_map map = tangent(work);
-        alphacalc_status status = linear_fixed_point(&map, work->scratch);
+        affine_map map = tangent(work);
+        alphacalc_status status = affine_fixed_point(&map, work->scratch);
         if (status != ALPHACALC_OK) {
             return status == ALPHACALC_NONE ? ALPHACALC_OK : status;
         }
@@ -170,8 +170,8 @@ static alphacalc_status run_steps(recursion *work, const factors *f, double *log
 {
     double steps = f->run->iterations;
     if (f->power == 1) {
-        linear_map map = tangent(work);
-        if (!linear_repeat(&map, steps, work->y)) {
+        affine_map map = tangent(work);
+        if (!affine_repeat(&map, steps, work->y)) {
             return ALPHACALC_NO_MEMORY;
         }
     }
@@ -194,7 +194,7 @@ static alphacalc_status run_finitely(recursion *work, const factors *f, double *
 {
     double steps = f->run->iterations;
     double work_share = f->power == 1
-                            ? linear_repeat_cost(work->moves, steps) / MOST_PRODUCTS
+                            ? affine_repeat_cost(work->moves, steps) / MOST_PRODUCTS
                             : steps * (double)(move_count(work->moves) + f->count) / MOST_POWERS;
     set_start(work, f);
     if (work_share > 0.01) {

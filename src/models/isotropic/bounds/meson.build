@@ -1,8 +1,1 @@
-library_sources += files(
-  'chain.c',
-  'cycle.c',
-  'factors.c',
-  'linear.c',
-  'moments.c',
-  'norm_bound.c',
-)
+library_sources += files('chain.c', 'cycle.c', 'factors.c', 'moments.c', 'norm_bound.c')

@@ -13,10 +13,11 @@ double cycle_recursion(const factors *f, double side);
 /* A chain, started from its long-run shares. */
 alphacalc_status chain_recursion(const factors *f, double side, double *log_y);
 
-/* After k steps of a chain, E prod h is at most lambda^k times a constant. */
+/* After k steps of a chain, E prod h is lambda^k times a factor between the least and the greatest
+ * of r_i / r_j, where r is the right Perron vector of diag(h) P and i the first state. */
 typedef struct {
     double log_rate;
-    double log_from_shares, log_from_anywhere; /* the constant, by where the chain starts */
+    double log_from_shares, log_from_anywhere; /* the greatest, by where the chain starts */
 } chain_decay;
 
 /* False if memory runs out. */

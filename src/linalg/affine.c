@@ -1,4 +1,4 @@
-#include "models/isotropic/bounds/linear.h"
+#include "linalg/affine.h"
 
 #include "core/numeric.h"
 
@@ -6,44 +6,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Plain elimination within the band. Rows of B can sum to far more than 1, where that of
- * schedule/band.h would cancel. */
-alphacalc_status linear_fixed_point(const linear_map *map, long double *y)
+typedef long double cell;
+#include "linalg/elimination.h"
+
+/* Some rows of B sum to far more than 1 and others to less, so the pivots are the plain ones. */
+alphacalc_status affine_fixed_point(const affine_map *map, long double *y)
 {
     const chain *moves = map->moves;
-    size_t n = moves->states;
-    size_t width = moves->bandwidth;
-    /* Entry (j, i) of the transpose of B is cells[j * stride + i]. */
-    size_t stride = 2 * width < n ? 2 * width : n;
-    long double *cells = calloc(n * (stride + 1), sizeof *cells);
-    if (!cells) {
+    banded shape = {moves->states, moves->bandwidth};
+    cell *pivots = calloc(shape.size + banded_entries(shape), sizeof *pivots);
+    if (!pivots) {
         return ALPHACALC_NO_MEMORY;
     }
-    for (size_t i = 0; i < n; i++) {
+    cell *cells = pivots + shape.size;
+    for (size_t i = 0; i < shape.size; i++) {
         y[i] = map->offset[i];
         for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
-            cells[moves->target[move] * stride + i] += map->weights[move];
+            cells[banded_index(shape, i, moves->target[move])] = map->weights[move];
         }
     }
     bool contracts = true;
-    for (size_t k = 0; k < n && contracts; k++) {
-        const long double *row = cells + k * stride;
-        contracts = row[k] < 1;
-        for (size_t j = k + 1; j < n && j <= k + width; j++) {
-            long double factor = cells[j * stride + k] / (1 - row[k]);
-            y[j] += factor * y[k];
-            for (size_t i = k + 1; i < n && i <= k + width; i++) {
-                cells[j * stride + i] += factor * row[i];
-            }
-        }
+    for (size_t k = shape.size; contracts && k-- > 0;) {
+        pivots[k] = 1 - cells[banded_index(shape, k, k)];
+        contracts = pivots[k] > 0;
+        fold_state(shape, cells, k, pivots[k]);
     }
-    for (size_t k = n; contracts && k-- > 0;) {
-        for (size_t i = k + 1; i < n && i <= k + width; i++) {
-            y[k] += cells[k * stride + i] * y[i];
-        }
-        y[k] /= 1 - cells[k * stride + k];
+    if (contracts) {
+        substitute(shape, cells, pivots, true, y);
     }
-    free(cells);
+    free(pivots);
     return contracts ? ALPHACALC_OK : ALPHACALC_NONE;
 }
 
@@ -52,13 +43,13 @@ static double stepping_cost(const chain *moves, double times)
     return times * (double)(moves->first[moves->states] + 2 * moves->states);
 }
 
-double linear_repeat_cost(const chain *moves, double times)
+double affine_repeat_cost(const chain *moves, double times)
 {
     double squaring_cost = pow((double)moves->states + 1, 3) * (1 + log2(times + 1));
     return smaller(stepping_cost(moves, times), squaring_cost);
 }
 
-static bool repeat_by_stepping(const linear_map *map, uint64_t times, long double *y)
+static bool repeat_by_stepping(const affine_map *map, uint64_t times, long double *y)
 {
     const chain *moves = map->moves;
     size_t bytes = moves->states * sizeof *y;
@@ -92,7 +83,7 @@ static void multiply(size_t n, const long double *row, const long double *matrix
 }
 
 /* The map is linear in (y, 1): its matrix has c as one more row. */
-static bool repeat_by_squaring(const linear_map *map, uint64_t times, long double *y)
+static bool repeat_by_squaring(const affine_map *map, uint64_t times, long double *y)
 {
     const chain *moves = map->moves;
     size_t last = moves->states;
@@ -126,9 +117,9 @@ static bool repeat_by_squaring(const linear_map *map, uint64_t times, long doubl
     return true;
 }
 
-bool linear_repeat(const linear_map *map, double times, long double *y)
+bool affine_repeat(const affine_map *map, double times, long double *y)
 {
-    return stepping_cost(map->moves, times) <= linear_repeat_cost(map->moves, times)
+    return stepping_cost(map->moves, times) <= affine_repeat_cost(map->moves, times)
                ? repeat_by_stepping(map, (uint64_t)times, y)
                : repeat_by_squaring(map, (uint64_t)times, y);
 }
