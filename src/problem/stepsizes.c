@@ -1,12 +1,11 @@
-/* From options to a schedule. */
-#include "core/numeric.h"
+/* Checks the options of the stepsizes, and has their schedule built. */
 #include "linalg/band.h"
 #include "problem/problem.h"
-#include "schedule/ring.h"
+#include "schedule/build.h"
 
-#include <stdlib.h>
+#include <math.h>
 
-enum { MOST_RING_LEVELS = 1000, MOST_STATES = 500 };
+enum { MOST_RING_LEVELS = 1000 };
 
 /* How far from 1 the sum of a row of probabilities may be. */
 #define ROW_SUM_SLACK 1e-6
@@ -16,41 +15,20 @@ static const number_array *array_of(const setting *run, option_id id)
     return run->options[id].array;
 }
 
-/* Level j of the user's list, or of the grid from eta - R to eta + R. */
-static double level(const setting *run, size_t j)
+static step_levels levels_of(const setting *run)
 {
     const number_array *list = array_of(run, OPTION_STEPS);
-    if (list) {
-        return list->values[j];
-    }
-    double place = run->levels > 1 ? 2 * (double)j / (double)(run->levels - 1) - 1 : 0;
-    return run->eta + run->range * (run->kind == SCHEDULE_COSINE ? -sin(M_PI_2 * place) : place);
+    return (step_levels){run->kind == SCHEDULE_CONSTANT ? 1 : run->levels,
+                         list ? list->values : NULL, run->eta, run->range,
+                         run->kind == SCHEDULE_COSINE};
 }
 
-/* Room for the steps, and after them for the weights. NULL if memory runs out. */
-static double *own_steps(schedule *plan, size_t states, bool weighted)
+static alphacalc_status built(const setting *run, bool had_memory)
 {
-    plan->states = states;
-    plan->steps = plan->storage = calloc(weighted ? 2 * states : states, sizeof(double));
-    plan->weights = plan->storage && weighted ? plan->storage + states : NULL;
-    return plan->storage;
+    return had_memory ? ALPHACALC_OK : context_no_memory(run->caller);
 }
 
-/* Up the grid and down again, without repeating its ends. */
-static alphacalc_status build_grid(setting *run)
-{
-    size_t states = run->kind == SCHEDULE_CONSTANT ? 1 : 2 * run->levels - 2;
-    double *steps = own_steps(&run->plan, states, false);
-    if (!steps) {
-        return context_no_memory(run->caller);
-    }
-    for (size_t i = 0; i < states; i++) {
-        steps[i] = i < run->levels ? level(run, i) : steps[states - i];
-    }
-    return ALPHACALC_OK;
-}
-
-static alphacalc_status build_list(setting *run)
+static alphacalc_status build_list(setting *run, step_law law)
 {
     const number_array *list = array_of(run, OPTION_STEPS);
     option_id id = array_of(run, OPTION_WEIGHTS) ? OPTION_WEIGHTS : OPTION_DURATIONS;
@@ -66,9 +44,7 @@ static alphacalc_status build_list(setting *run)
                            "--%s takes one number for each of the %zu --steps, not %zu",
                            option_specs[id].name, list->rows, weights->rows);
     }
-    run->plan.states = list->rows;
-    run->plan.steps = list->values;
-    run->plan.weights = weights ? weights->values : NULL;
+    schedule_of_list(&run->plan, law, list->values, weights ? weights->values : NULL, list->rows);
     return ALPHACALC_OK;
 }
 
@@ -79,17 +55,8 @@ static alphacalc_status build_ring(setting *run)
                            "--schedule markov with --p takes 2 to 1,000 --%s, not %zu",
                            array_of(run, OPTION_STEPS) ? "steps" : "levels", run->levels);
     }
-    schedule *plan = &run->plan;
-    double *steps = own_steps(plan, 2 * run->levels - 2, true);
-    if (!steps || !chain_ring(&plan->moves, run->levels, run->p)) {
-        return context_no_memory(run->caller);
-    }
-    for (size_t i = 0; i < plan->states; i++) {
-        steps[i] = level(run, (i + 1) / 2);
-    }
-    ring_shares(run->levels, run->p, steps + plan->states);
-    plan->p = run->p;
-    return ALPHACALC_OK;
+    step_levels levels = levels_of(run);
+    return built(run, schedule_of_ring(&run->plan, &levels, run->p));
 }
 
 static alphacalc_status check_rows(call_context *caller, const number_array *matrix)
@@ -154,42 +121,19 @@ static alphacalc_status build_matrix(setting *run)
     }
     run->levels = matrix->rows;
     alphacalc_status status = check_rows(run->caller, matrix);
+    chain moves = {0};
+    double shares[MOST_STATES];
+    if (status == ALPHACALC_OK) {
+        status = built(run, chain_from_matrix(&moves, matrix->values, matrix->rows));
+    }
+    status = status == ALPHACALC_OK ? check_irreducible(run->caller, &moves) : status;
+    status = status == ALPHACALC_OK ? find_shares(run->caller, &moves, shares) : status;
     if (status != ALPHACALC_OK) {
+        chain_free(&moves);
         return status;
     }
-    schedule *plan = &run->plan;
-    double *steps = own_steps(plan, matrix->rows, true);
-    if (!steps || !chain_from_matrix(&plan->moves, matrix->values, matrix->rows)) {
-        return context_no_memory(run->caller);
-    }
-    for (size_t i = 0; i < plan->states; i++) {
-        steps[i] = level(run, i);
-    }
-    status = check_irreducible(run->caller, &plan->moves);
-    return status == ALPHACALC_OK ? find_shares(run->caller, &plan->moves, steps + plan->states)
-                                  : status;
-}
-
-static void summarize(schedule *plan)
-{
-    long double total = 0;
-    long double weighted = 0;
-    double lowest = INFINITY;
-    double highest = 0;
-    for (size_t i = 0; i < plan->states; i++) {
-        double weight = schedule_weight(plan, i);
-        /* A state of a chain counts even if its share has underflowed. */
-        if (weight > 0 || plan->law == LAW_CHAIN) {
-            total += weight;
-            weighted += (long double)weight * plan->steps[i];
-            lowest = smaller(lowest, plan->steps[i]);
-            highest = larger(highest, plan->steps[i]);
-        }
-    }
-    plan->total_weight = (double)total;
-    plan->mean = total > 0 ? (double)(weighted / total) : 0;
-    plan->lowest = lowest;
-    plan->highest = highest;
+    step_levels levels = levels_of(run);
+    return built(run, schedule_of_chain(&run->plan, &levels, moves, shares));
 }
 
 /* A list is scaled so that a given eta is its mean. */
@@ -202,10 +146,7 @@ static alphacalc_status scale_list(setting *run)
                                                    : "--steps needs a stepsize above 0");
     }
     if (run->options[OPTION_ETA].given) {
-        plan->scale = run->eta / plan->mean;
-        plan->lowest *= plan->scale;
-        plan->highest *= plan->scale;
-        plan->mean = run->eta;
+        schedule_set_mean(plan, run->eta);
     }
     run->eta = plan->mean;
     return ALPHACALC_OK;
@@ -218,24 +159,18 @@ alphacalc_status setting_build_schedule(setting *run)
         [SCHEDULE_IID] = LAW_IID,        [SCHEDULE_UNIFORM] = LAW_UNIFORM,
         [SCHEDULE_MARKOV] = LAW_CHAIN,   [SCHEDULE_COSINE] = LAW_CYCLE};
     const number_array *list = array_of(run, OPTION_STEPS);
-    schedule *plan = &run->plan;
-    *plan = (schedule){.law = laws[run->kind], .scale = 1, .centre = list ? 0 : run->eta};
+    step_law law = laws[run->kind];
     run->levels = list ? list->rows : run->levels;
-    if (plan->law == LAW_UNIFORM && !list) {
-        plan->lowest = run->eta - run->range;
-        plan->highest = run->eta + run->range;
-        plan->mean = run->eta;
-        return ALPHACALC_OK;
-    }
     alphacalc_status status = ALPHACALC_OK;
-    if (plan->law == LAW_CHAIN) {
+    if (law == LAW_CHAIN) {
         status = array_of(run, OPTION_TRANSITIONS) ? build_matrix(run) : build_ring(run);
+    } else if (list) {
+        status = build_list(run, law);
+    } else if (law == LAW_UNIFORM) {
+        schedule_of_interval(&run->plan, run->eta, run->range);
     } else {
-        status = list ? build_list(run) : build_grid(run);
+        step_levels levels = levels_of(run);
+        status = built(run, schedule_of_grid(&run->plan, law, &levels));
     }
-    if (status != ALPHACALC_OK) {
-        return status;
-    }
-    summarize(plan);
-    return list ? scale_list(run) : ALPHACALC_OK;
+    return list && status == ALPHACALC_OK ? scale_list(run) : status;
 }

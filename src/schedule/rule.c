@@ -8,6 +8,9 @@
  * function that a rule resolves is such a polynomial, to rounding, on 1 / LEAST_BINS of it. */
 enum { LONG_LIST = 20000, BINS = 2048, BIN_DEGREE = 5, LEAST_BINS = 64 };
 
+/* The most by which interpolation at RULE_NODES Chebyshev points magnifies errors: 2.77. */
+#define LEBESGUE 3.0
+
 struct step_bin {
     double moments[BIN_DEGREE + 1]; /* the sums of weight T_n(x), for x from -1 to 1 in the bin */
     double lost_weight;             /* what rounding took from moments[0] */
@@ -254,16 +257,41 @@ bool rule_split(const rule_maker *maker, const rule *whole, rule halves[2])
     return true;
 }
 
+/* The coefficient of T_n in the polynomial through `values`. */
+static double coefficient(const rule_maker *maker, const double values[RULE_NODES], int n)
+{
+    double sum = 0;
+    for (int j = 0; j <= RULE_DEGREE; j++) {
+        sum +=
+            halved_at_ends(j, RULE_DEGREE) * maker->cosines[j * n % (2 * RULE_DEGREE)] * values[j];
+    }
+    return sum * halved_at_ends(n, RULE_DEGREE) * 2 / RULE_DEGREE;
+}
+
 double rule_interpolation_error(const rule_maker *maker, const double values[RULE_NODES])
 {
-    double tail = 0;
-    for (int n = RULE_DEGREE - 2; n <= RULE_DEGREE; n++) {
-        double sum = 0;
-        for (int j = 0; j <= RULE_DEGREE; j++) {
-            sum += halved_at_ends(j, RULE_DEGREE) * maker->cosines[j * n % (2 * RULE_DEGREE)] *
-                   values[j];
-        }
-        tail = larger(tail, fabs(sum) * (n == RULE_DEGREE - 1 ? 2 : 1) / RULE_DEGREE);
+    double tail = fabs(coefficient(maker, values, RULE_DEGREE - 2)) / 2;
+    for (int n = RULE_DEGREE - 1; n <= RULE_DEGREE; n++) {
+        tail = larger(tail, fabs(coefficient(maker, values, n)));
     }
     return 4 * tail;
+}
+
+interpolant rule_interpolant(const rule_maker *maker, const rule *part,
+                             const double values[RULE_NODES], double noise)
+{
+    interpolant curve = {part->low, 2 / (part->high - part->low),
+                         .error = LEBESGUE * noise + rule_interpolation_error(maker, values)};
+    /* The powers of x in T_(n-1) and T_n, by turns, each shifted up by one place. */
+    double chebyshev[2][RULE_NODES + 2] = {{0, 1}, {0, 0, 1}};
+    for (int n = 0; n <= RULE_DEGREE; n++) {
+        double size = coefficient(maker, values, n);
+        double *own = chebyshev[n % 2];
+        for (int k = 0; k <= n; k++) {
+            own[k + 1] = n < 2 ? own[k + 1] : 2 * chebyshev[1 - n % 2][k] - own[k + 1];
+            curve.powers[k] += size * own[k + 1];
+            curve.error += 2 * RULE_DEGREE * ROUNDOFF * fabs(size * own[k + 1]);
+        }
+    }
+    return curve;
 }

@@ -35,6 +35,12 @@ static inline double schedule_weight(const schedule *plan, size_t state)
     return plan->weights ? plan->weights[state] : 1.0;
 }
 
+/* A state of a chain counts even if its share has underflowed. */
+static inline bool schedule_uses(const schedule *plan, size_t state)
+{
+    return plan->law == LAW_CHAIN || schedule_weight(plan, state) > 0;
+}
+
 /* The paper's factor between its own rho and rho per step. */
 static inline double schedule_period(const schedule *plan)
 {
@@ -43,6 +49,13 @@ static inline double schedule_period(const schedule *plan)
     }
     return plan->law == LAW_CYCLE ? plan->total_weight : 1.0;
 }
+
+/* Writes the distinct stepsizes in use, rising, and returns their number; or 0, early, if they are
+ * more than `capacity`. `levels` has room for twice that, or for every state. */
+size_t schedule_levels(const schedule *plan, double *levels, size_t capacity);
+
+/* The place of a state's stepsize among those. */
+size_t schedule_level_of(const schedule *plan, size_t state, const double *levels, size_t count);
 
 void schedule_free(schedule *plan);
 

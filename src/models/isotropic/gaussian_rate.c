@@ -2,7 +2,6 @@
 
 #include "core/numeric.h"
 #include "linalg/perron.h"
-#include "models/isotropic/model.h"
 #include "models/isotropic/panels.h"
 #include "schedule/combine.h"
 
@@ -175,33 +174,12 @@ static void destroy(rate *source)
     free(self);
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double x = *(const double *)left;
-    double y = *(const double *)right;
-    return (x > y) - (x < y);
-}
-
-static bool is_used(const schedule *plan, size_t state)
-{
-    return plan->law == LAW_CHAIN || schedule_weight(plan, state) > 0;
-}
-
 /* States with one stepsize share one point. */
 static bool find_levels(gaussian_rate *self)
 {
     const schedule *plan = &self->run->plan;
     double *sorted = self->log_h;
-    for (size_t i = 0; i < plan->states; i++) {
-        sorted[i] = is_used(plan, i) ? schedule_step(plan, i) : plan->highest;
-    }
-    qsort(sorted, plan->states, sizeof *sorted, compare_doubles);
-    self->level_count = 1;
-    for (size_t i = 1; i < plan->states; i++) {
-        if (sorted[i] != sorted[self->level_count - 1]) {
-            sorted[self->level_count++] = sorted[i];
-        }
-    }
+    self->level_count = schedule_levels(plan, sorted, plan->states);
     self->levels = malloc(self->level_count * sizeof(step_point));
     if (!self->levels) {
         return false;
@@ -210,11 +188,9 @@ static bool find_levels(gaussian_rate *self)
         step_point_init(&self->levels[j], self->run, sorted[j]);
     }
     for (size_t i = 0; i < plan->states; i++) {
-        if (is_used(plan, i)) {
-            double eta = schedule_step(plan, i);
-            const double *found =
-                bsearch(&eta, sorted, self->level_count, sizeof eta, compare_doubles);
-            self->points[self->terms] = &self->levels[found - sorted];
+        if (schedule_uses(plan, i)) {
+            self->points[self->terms] =
+                &self->levels[schedule_level_of(plan, i, sorted, self->level_count)];
             self->shares[self->terms++] = schedule_weight(plan, i) / plan->total_weight;
         }
     }
@@ -279,87 +255,9 @@ alphacalc_estimate gaussian_rate_regeneration(rate *source, double log_rate_erro
                                   (source->sampled ? sampling_error(level->deviations) : 0));
     }
     double value = regeneration(self, 0);
+    if (isinf(value)) {
+        return (alphacalc_estimate){value, isinf(regeneration(self, -shift)) ? 0 : INFINITY};
+    }
     double rounding = 8 * (double)self->terms * ROUNDOFF * value;
-    return (alphacalc_estimate){
-        value, isinf(value) ? 0 : fabs(regeneration(self, shift) - value) + rounding};
-}
-
-/* Writes to `log_h` the log of each state's share of the tail, up to a constant: the left Perron
- * vector of P diag(h), which is the right one of diag(h) P^T. */
-static bool log_tail_shares(gaussian_rate *self)
-{
-    const schedule *plan = &self->run->plan;
-    if (plan->law != LAW_CHAIN) {
-        /* Each phase of a cycle has the tail of the one before, times h. */
-        double carried = 0;
-        for (size_t j = 0; j < self->terms; j++) {
-            double log_h = self->log_h[j];
-            double steps = plan->law == LAW_CYCLE ? schedule_weight(plan, j) : 1;
-            /* The log of h + h^2 + ... + h^steps. */
-            double size = larger(fabs(log_h), 1e-300);
-            double series = larger(log_h, steps * log_h) + log(expm1(-steps * size) / expm1(-size));
-            self->log_h[j] = series + (plan->law == LAW_CYCLE ? carried : log(self->shares[j]));
-            carried += steps * log_h;
-        }
-        return true;
-    }
-    chain reversed;
-    perron *solver = chain_transpose(&reversed, &plan->moves) ? perron_new(&reversed) : NULL;
-    if (solver) {
-        perron_log_root(solver, self->log_h, self->sensitivity);
-        const double *vector = perron_log_vector(solver);
-        for (size_t j = 0; j < self->terms; j++) {
-            self->log_h[j] = vector[j];
-        }
-    }
-    bool done = solver != NULL;
-    perron_free(solver);
-    chain_free(&reversed);
-    return done;
-}
-
-static alphacalc_status gaussian_rate_tail_shares(rate *source, double *stepsizes, double *shares,
-                                                  size_t capacity, size_t *count)
-{
-    gaussian_rate *self = (gaussian_rate *)source;
-    const setting *run = self->run;
-    if (self->panels || self->level_count > capacity) {
-        return context_say(run->caller, ALPHACALC_NONE, "there are too many stepsizes to list");
-    }
-    if (!log_tail_shares(self)) {
-        return context_no_memory(run->caller);
-    }
-    double log_total = -INFINITY;
-    for (size_t j = 0; j < self->terms; j++) {
-        log_total = log_add(log_total, self->log_h[j]);
-    }
-    *count = self->level_count;
-    for (size_t j = 0; j < *count; j++) {
-        shares[j] = 0;
-    }
-    for (size_t i = 0, j = 0; i < run->plan.states; i++) {
-        if (is_used(&run->plan, i)) {
-            ptrdiff_t level = self->points[j] - self->levels;
-            stepsizes[level] = schedule_step(&run->plan, i);
-            shares[level] += exp(self->log_h[j++] - log_total);
-        }
-    }
-    return ALPHACALC_OK;
-}
-
-alphacalc_status isotropic_tail_shares(const setting *run, double alpha, double *stepsizes,
-                                       double *shares, size_t capacity, size_t *count)
-{
-    rate *source = NULL;
-    alphacalc_status status = gaussian_rate_open(run, quad_method_new(run), &source);
-    if (status != ALPHACALC_OK) {
-        return status;
-    }
-    growth ignored;
-    status = source->evaluate(source, alpha, &ignored);
-    if (status == ALPHACALC_OK) {
-        status = gaussian_rate_tail_shares(source, stepsizes, shares, capacity, count);
-    }
-    source->destroy(source);
-    return status;
+    return (alphacalc_estimate){value, fabs(regeneration(self, shift) - value) + rounding};
 }

@@ -1,4 +1,10 @@
-library_sources += files('cycle_growth.c', 'gaussian_rate.c', 'model.c', 'panels.c')
+library_sources += files(
+  'cycle_growth.c',
+  'gaussian_rate.c',
+  'model.c',
+  'panels.c',
+  'tail_shares.c',
+)
 subdir('step')
 subdir('digits')
 subdir('bounds')

@@ -10,6 +10,9 @@
 #define NEGLIGIBLE 80.0
 #define TOO_STEEP 6.0
 
+/* Below this s, log h seldom spans NEGLIGIBLE, and looking at the ends first would not pay. */
+#define SCREENED_ORDER 30.0
+
 typedef enum { UNSEEN, ENDS_SEEN, SEEN } progress;
 
 typedef struct {
@@ -23,6 +26,7 @@ typedef struct {
 struct panels {
     const setting *run;
     rule_maker maker;
+    bool pointwise; /* a light panel must be as good as a heavy one */
     size_t count;
     panel *items[MOST_PANELS];
 };
@@ -180,7 +184,8 @@ static alphacalc_status refine(panels *set, step_method *method, double s, bool 
     alphacalc_status status = ALPHACALC_OK;
     for (size_t i = 0, count = set->count; i < count && status == ALPHACALC_OK; i++) {
         panel *item = set->items[i];
-        if (!item->left_out && item->error > larger(item->noise, noise / (double)count)) {
+        if (!item->left_out &&
+            item->error > larger(item->noise, set->pointwise ? 0 : noise / (double)count)) {
             status = split(set, item, changed);
         }
     }
@@ -199,7 +204,7 @@ alphacalc_status panels_evaluate(panels *set, step_method *method, double s, boo
         for (size_t i = 0; i < set->count; i++) {
             set->items[i]->left_out = false;
         }
-        if (of_h && s > 30) {
+        if (of_h && s > SCREENED_ORDER) {
             status = screen(set, method, s, &changed);
         }
         if (!changed && status == ALPHACALC_OK) {
@@ -221,4 +226,78 @@ size_t panels_list(const panels *set, const step_point **points, double *shares)
         }
     }
     return count;
+}
+
+static int by_stepsize(const void *left, const void *right)
+{
+    double x = ((const interpolant *)left)->low;
+    double y = ((const interpolant *)right)->low;
+    return (x > y) - (x < y);
+}
+
+static void list_interpolants(const panels *set, interpolant *curves)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        const panel *item = set->items[i];
+        double values[RULE_NODES];
+        double noise = 0;
+        for (size_t j = 0; j < RULE_NODES; j++) {
+            values[j] = item->points[j].result.value;
+            noise = larger(noise, total_error(&item->points[j].result));
+        }
+        curves[i] = rule_interpolant(&set->maker, &item->rule, values, noise);
+    }
+    qsort(curves, set->count, sizeof *curves, by_stepsize);
+}
+
+/* The panels cover the whole interval of the stepsizes, so the list is read only once. */
+static alphacalc_status interpolate_states(const setting *run, step_method *method, double s,
+                                           state_visitor *visit, void *context)
+{
+    const schedule *plan = &run->plan;
+    setting whole = *run;
+    whole.plan = (schedule){LAW_UNIFORM, .scale = 1, .lowest = plan->lowest,
+                            .highest = plan->highest, .centre = plan->centre};
+    panels *set = panels_new(&whole);
+    interpolant *curves = malloc(MOST_PANELS * sizeof *curves);
+    alphacalc_status status = set && curves ? ALPHACALC_OK : context_no_memory(run->caller);
+    if (status == ALPHACALC_OK) {
+        set->pointwise = true;
+        status = panels_evaluate(set, method, s, false, &(double){0});
+    }
+    if (status == ALPHACALC_OK) {
+        list_interpolants(set, curves);
+        for (size_t i = 0; i < plan->states; i++) {
+            double eta = schedule_step(plan, i);
+            const interpolant *curve = curves;
+            for (size_t count = set->count; count > 1; count -= count / 2) {
+                curve += curve[count / 2].low <= eta ? count / 2 : 0;
+            }
+            visit(context, i, interpolant_at(curve, eta));
+        }
+    }
+    free(curves);
+    panels_free(set);
+    return status;
+}
+
+alphacalc_status each_log_h(const setting *run, double s, size_t most_direct, state_visitor *visit,
+                            void *context)
+{
+    const schedule *plan = &run->plan;
+    step_method *method = quad_method_new(run);
+    alphacalc_status status = method ? ALPHACALC_OK : context_no_memory(run->caller);
+    bool direct = plan->states <= most_direct || plan->lowest == plan->highest;
+    alphacalc_estimate log_h = {0};
+    for (size_t i = 0; direct && i < plan->states && status == ALPHACALC_OK; i++) {
+        if (i == 0 || plan->steps[i] != plan->steps[i - 1]) {
+            status = evaluate_step(method, run, schedule_step(plan, i), s, &log_h);
+        }
+        visit(context, i, log_h);
+    }
+    if (!direct && status == ALPHACALC_OK) {
+        status = interpolate_states(run, method, s, visit, context);
+    }
+    free(method);
+    return status;
 }

@@ -2,13 +2,13 @@
 
 #include "core/numeric.h"
 #include "models/isotropic/model.h"
-#include "models/isotropic/step/step.h"
+#include "models/isotropic/panels.h"
 
 #include <gsl/gsl_sf_gamma.h>
 #include <stdlib.h>
 
-/* For a longer cycle, log h is interpolated from this many evenly spaced stepsizes. */
-enum { GRID = 4096 };
+/* A longer cycle is interpolated. This many states take about 0.1 s, and cover every chain. */
+enum { MOST_DIRECT = 4096 };
 
 static bool is_independent(const schedule *plan)
 {
@@ -88,63 +88,9 @@ alphacalc_status factors_of_variance(const setting *run, factors *result)
     return ALPHACALC_OK;
 }
 
-static alphacalc_status log_h_at(const factors *f, step_method *method, double eta,
-                                 alphacalc_estimate *log_h)
+static void keep(void *context, size_t state, alphacalc_estimate log_h)
 {
-    step_point point;
-    step_point_init(&point, f->run, eta);
-    alphacalc_status status = evaluate_steps(method, &point, 1, f->s);
-    *log_h = (alphacalc_estimate){point.result.value, total_error(&point.result)};
-    return status;
-}
-
-/* Newton's quartic through the five nearest nodes. Its last term is taken for the error. */
-static alphacalc_estimate interpolate(const alphacalc_estimate grid[GRID], double place)
-{
-    size_t first = (size_t)clamp(place - 1.5, 0, GRID - 5);
-    double differences[5];
-    alphacalc_estimate sum = {0, 0};
-    for (size_t i = 0; i < 5; i++) {
-        differences[i] = grid[first + i].value;
-        sum.error += grid[first + i].error;
-    }
-    double binomial = 1;
-    for (size_t order = 0; order < 5; order++) {
-        sum.value += binomial * differences[0];
-        binomial *= (place - (double)(first + order)) / (double)(order + 1);
-        for (size_t i = 0; i + order < 4; i++) {
-            differences[i] = differences[i + 1] - differences[i];
-        }
-    }
-    sum.error += fabs(differences[0]);
-    return sum;
-}
-
-static alphacalc_status evaluate_by_grid(factors *f, step_method *method)
-{
-    const schedule *plan = &f->run->plan;
-    double spacing = (plan->highest - plan->lowest) / (GRID - 1);
-    alphacalc_estimate grid[GRID];
-    for (size_t i = 0; i < GRID; i++) {
-        alphacalc_status status = log_h_at(f, method, plan->lowest + spacing * (double)i, &grid[i]);
-        if (status != ALPHACALC_OK) {
-            return status;
-        }
-    }
-    for (size_t j = 0; j < f->count; j++) {
-        double above = schedule_step(plan, j) - plan->lowest;
-        f->log_h[j] = above > 0 ? interpolate(grid, above / spacing) : grid[0];
-    }
-    return ALPHACALC_OK;
-}
-
-static alphacalc_status evaluate_each(factors *f, step_method *method)
-{
-    alphacalc_status status = ALPHACALC_OK;
-    for (size_t j = 0; j < f->count && status == ALPHACALC_OK; j++) {
-        status = log_h_at(f, method, schedule_step(&f->run->plan, j), &f->log_h[j]);
-    }
-    return status;
+    ((factors *)context)->log_h[state] = log_h;
 }
 
 alphacalc_status factors_of_order(const setting *run, double s, alphacalc_estimate log_rate,
@@ -157,14 +103,7 @@ alphacalc_status factors_of_order(const setting *run, double s, alphacalc_estima
         result->log_h[0] = log_rate;
         return ALPHACALC_OK;
     }
-    step_method *method = quad_method_new(run);
-    if (!method) {
-        return context_no_memory(run->caller);
-    }
-    alphacalc_status status =
-        result->count > GRID ? evaluate_by_grid(result, method) : evaluate_each(result, method);
-    free(method);
-    return status;
+    return each_log_h(run, s, MOST_DIRECT, keep, result);
 }
 
 double factors_log_growth(const factors *f, size_t state, double side)

@@ -23,6 +23,16 @@ alphacalc_status evaluate_steps(step_method *method, step_point *points, size_t 
     return count > 0 ? method->evaluate(method, points, count, s) : ALPHACALC_OK;
 }
 
+alphacalc_status evaluate_step(step_method *method, const setting *run, double eta, double s,
+                               alphacalc_estimate *log_h)
+{
+    step_point point;
+    step_point_init(&point, run, eta);
+    alphacalc_status status = evaluate_steps(method, &point, 1, s);
+    *log_h = (alphacalc_estimate){point.result.value, total_error(&point.result)};
+    return status;
+}
+
 double sampling_error(const double deviations[BATCHES])
 {
     double sum = 0;

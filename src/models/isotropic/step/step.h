@@ -48,6 +48,10 @@ void step_point_init(step_point *point, const setting *run, double eta);
 /* Calls the method for points in rising order, except for steps of zero or next to it. */
 alphacalc_status evaluate_steps(step_method *method, step_point *points, size_t count, double s);
 
+/* The same for one stepsize, and a method that does not sample. */
+alphacalc_status evaluate_step(step_method *method, const setting *run, double eta, double s,
+                               alphacalc_estimate *log_h);
+
 /* Half a 99% interval for the pooled value. */
 double sampling_error(const double deviations[BATCHES]);
 
