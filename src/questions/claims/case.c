@@ -49,6 +49,10 @@ static void describe(claim_case *at, const setting *run)
         !listed && run->kind != SCHEDULE_COSINE && !problem_has(problem, OPTION_TRANSITIONS);
     at->is_flat =
         listed ? run->plan.lowest == run->plan.highest : at->range == 0 || run->levels == 1;
+    double found[4];
+    at->only_pauses =
+        at->is_flat || (listed ? schedule_levels(&run->plan, found, 2) > 0 && found[0] == 0
+                               : at->levels == 2 && at->range == at->eta);
 }
 
 alphacalc_status case_open(alphacalc_problem *problem, claim_case **result)

@@ -68,6 +68,8 @@ struct claim_case {
     size_t levels;
     bool on_grid; /* the stepsizes are the evenly spaced grid, or an interval */
     bool is_flat; /* there is only one stepsize */
+    /* There is only one besides 0, whose h is 1, so their order does not change alpha. */
+    bool only_pauses;
     side_index sides[SIDE_COUNT];
     alphacalc_finding finding;
 };

@@ -2,12 +2,18 @@
 #include "questions/claims/claims.h"
 
 #include "core/numeric.h"
+#include "precise/real.h"
 
-#include <mpfr.h>
 #include <string.h>
 
 /* Proofs at a higher order cost more than they tell. */
 enum { HIGHEST_PROOF = 200 };
+
+/* An undecided order is tried again with errors this many times smaller: 16 times the samples, or
+ * the last digits of a double. Then with FIRST_DIGITS and with twice as many, a few seconds. */
+#define SAMPLED_GAIN 4.0
+#define EXACT_GAIN 1e4
+enum { FIRST_DIGITS = 22 };
 
 /* HOLDS if `heavier` is the smaller by more than `margin` times the errors. */
 static alphacalc_verdict order(side_index heavier, side_index lighter, double margin)
@@ -40,7 +46,7 @@ static alphacalc_verdict order_by_digits(claim_case *at, const comparison *pair)
 {
     MPFR_DECL_INIT(heavier, 400);
     MPFR_DECL_INIT(lighter, 400);
-    for (int digits = 22; digits <= 44; digits *= 2) {
+    for (int digits = FIRST_DIGITS; digits <= 2 * FIRST_DIGITS; digits *= 2) {
         if (!read_digits(at, pair->heavier, digits, heavier) ||
             !read_digits(at, pair->lighter, digits, lighter)) {
             break;
@@ -72,12 +78,14 @@ static alphacalc_verdict observe(claim_case *at, const comparison *pair, bool ti
     bool sampled = sides[0].sampled || sides[1].sampled;
     alphacalc_verdict verdict = order(sides[0], sides[1], 1);
     if (verdict == ALPHACALC_UNDECIDED && !tie) {
-        recompute(at, pair, sampled ? 4 : 1e4, 0, sides);
+        recompute(at, pair, sampled ? SAMPLED_GAIN : EXACT_GAIN, 0, sides);
         verdict = order(sides[0], sides[1], 1);
     }
     /* The counterparts of a list hold its rounded mean, which more digits would only expose. */
     if (verdict == ALPHACALC_UNDECIDED && !tie && !sampled && at->on_grid) {
+        real_scope scope = real_scope_open();
         verdict = order_by_digits(at, pair);
+        real_scope_close(scope);
     }
     if (sampled && (verdict == ALPHACALC_VIOLATED || (tie && verdict == ALPHACALC_HOLDS))) {
         /* One interval in a hundred misses. Twice its width, on fresh numbers, does not. */

@@ -36,6 +36,11 @@ static bool is_flat(claim_case *at)
     return at->is_flat;
 }
 
+static bool only_pauses(claim_case *at)
+{
+    return at->only_pauses;
+}
+
 static bool is_uniform(claim_case *at)
 {
     return at->kind == SCHEDULE_UNIFORM;
@@ -68,12 +73,12 @@ static bool switches_often(claim_case *at)
 
 static bool chain_is_iid(claim_case *at)
 {
-    return at->is_flat || at->p == 0.5;
+    return at->only_pauses || at->p == 0.5;
 }
 
 static bool chain_is_cyclic(claim_case *at)
 {
-    return at->is_flat || at->p == 1;
+    return at->only_pauses || at->p == 1;
 }
 
 static bool is_on_a_line(claim_case *at)
@@ -113,7 +118,7 @@ static const claim_entry claims[] = {
      {{SIDE_OWN, SIDE_CONSTANT, is_uniform, constant_at_least_one, is_flat},
       {SIDE_IID, SIDE_CONSTANT, NULL, constant_at_least_one, is_flat}}},
     {{"iid_vs_cyclic", "Prop. 2", "i.i.d. is heavier than cyclic", "none"},
-     {{SIDE_IID, SIDE_CYCLIC, NULL, NULL, is_flat}}},
+     {{SIDE_IID, SIDE_CYCLIC, NULL, NULL, only_pauses}}},
     {{"cyclic_vs_constant", "Prop. 3", "cyclic is heavier than constant", LOG_CONVEX},
      {{SIDE_CYCLIC, SIDE_CONSTANT, NULL, nearly_log_convex, is_flat}}},
     {{"markov_vs_cyclic", "Prop. 4", "two-state α rises with p, up to the cyclic value", "none"},
