@@ -1,5 +1,7 @@
 #include "precise/decimal.h"
 
+#include "core/decimal.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,25 +19,17 @@ static void set_scaled(mpq_ptr value, const char *whole_number, long power_of_te
     mpq_canonicalize(value);
 }
 
-static bool read_exponent(const char *text, long *exponent)
-{
-    if (*text != 'e' && *text != 'E') {
-        return *text == '\0';
-    }
-    const char *figures = text + 1 + (text[1] == '-' || text[1] == '+');
-    *exponent = strtol(text + 1, NULL, 10);
-    return *figures && figures[strspn(figures, DIGITS)] == '\0';
-}
-
 bool decimal_read(mpq_ptr value, const char *text)
 {
+    if (!decimal_scan(text, &(double){0})) {
+        return false;
+    }
     const char *whole = text + (*text == '-' || *text == '+');
     long before = (long)strspn(whole, DIGITS);
     const char *fraction = whole + before + (whole[before] == '.');
     long after = (long)strspn(fraction, DIGITS);
-    long exponent = 0;
-    if (before + after == 0 || !read_exponent(fraction + after, &exponent) ||
-        exponent > LONGEST_DECIMAL - before || exponent < after - LONGEST_DECIMAL) {
+    long exponent = fraction[after] ? strtol(fraction + after + 1, NULL, 10) : 0;
+    if (exponent > LONGEST_DECIMAL - before || exponent < after - LONGEST_DECIMAL) {
         return false;
     }
     char figures[2 * LONGEST_DECIMAL + 2];

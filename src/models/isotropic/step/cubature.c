@@ -31,19 +31,21 @@ typedef struct {
     residual f;
     residual_line line;
     double line_tolerance; /* of an inner integral */
+    bool overflowed;       /* hcubature fails only for that, or for a lack of memory */
 } job;
 
 static int along_line(unsigned dimensions, const double *place, void *context, unsigned count,
                       double *values)
 {
     (void)dimensions;
-    const job *work = context;
+    job *work = context;
     double sums[TERMS] = {0};
     residual_add(&work->f, &work->line, *place, 1, sums);
     for (unsigned i = 0; i < count; i++) {
         values[i] = i == TERM_VALUE ? sums[i] : RIDER * sums[i];
     }
-    return !isfinite(values[TERM_VALUE]);
+    work->overflowed |= !isfinite(values[TERM_VALUE]);
+    return work->overflowed;
 }
 
 static int across_lines(unsigned dimensions, const double *x, void *context, unsigned count,
@@ -95,13 +97,13 @@ static bool add_piece(job *work, double low, double high, double tolerance, doub
     return true;
 }
 
-static bool integrate(const cubature_method *self, step_point *point, double s)
+static alphacalc_status integrate(const cubature_method *self, step_point *point, double s)
 {
     const setting *run = self->run;
     job work = {.f = residual_of(run->d, run->b, point->step, s)};
     cover mesh;
     if (!cover_build(&mesh, &work.f)) {
-        return false;
+        return ALPHACALC_INACCURATE;
     }
     double tolerance = larger(self->tolerance, work.f.form.noise);
     double means[TERMS] = {0};
@@ -110,32 +112,34 @@ static bool integrate(const cubature_method *self, step_point *point, double s)
         last = piece_end(&mesh, first);
         if (!add_piece(&work, mesh.cells[first].low, mesh.cells[last].high, tolerance, means,
                        errors)) {
-            return false;
+            return work.overflowed ? ALPHACALC_INACCURATE : ALPHACALC_NO_MEMORY;
         }
     }
     /* The slope's integrand is the value's times a smooth factor, so it is about as accurate. */
     errors[TERM_SLOPE] += errors[TERM_VALUE] * (100 + fabs(means[TERM_SLOPE]));
     point->result = centred_growth(&work.f.form, means, errors, point->uncertainty);
-    return isfinite(point->result.value + total_error(&point->result));
+    return isfinite(point->result.value + total_error(&point->result)) ? ALPHACALC_OK
+                                                                       : ALPHACALC_INACCURATE;
 }
 
 static alphacalc_status evaluate(step_method *base, step_point *points, size_t count, double s)
 {
     const cubature_method *self = (const cubature_method *)base;
     const setting *run = self->run;
-    bool converged = true;
-#pragma omp parallel for num_threads(run->threads) schedule(dynamic) reduction(&& : converged)
+    int worst = ALPHACALC_OK;
+#pragma omp parallel for num_threads(run->threads) schedule(dynamic) reduction(min : worst)
     for (size_t i = 0; i < count; i++) {
-        converged = integrate(self, &points[i], s) && converged;
+        alphacalc_status status = integrate(self, &points[i], s);
+        worst = status < worst ? status : worst;
         if (omp_get_thread_num() == 0) {
             context_progress(run->caller, (double)(i + 1) / (double)count);
         }
     }
-    if (!converged) {
+    if (worst == ALPHACALC_INACCURATE) {
         return context_say(run->caller, ALPHACALC_INACCURATE,
                            "cubature did not converge at s = %g; try --method quad", s);
     }
-    return ALPHACALC_OK;
+    return worst == ALPHACALC_OK ? ALPHACALC_OK : context_no_memory(run->caller);
 }
 
 static bool refine(step_method *base, double factor)
