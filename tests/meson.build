@@ -15,13 +15,29 @@ support = declare_dependency(
 )
 
 # Each folder lists its cmocka programs in `unit_tests` and `slow_tests`, and what else they need in `extras`.
-foreach folder : ['problem', 'step', 'schedule', 'solve', 'claims', 'precise', 'bounds', 'population', 'momentum', 'read', 'cli']
+folders = [
+  'linalg',
+  'schedule',
+  'solve',
+  'precise',
+  'models/isotropic',
+  'models/isotropic/step',
+  'models/isotropic/digits',
+  'models/isotropic/bounds',
+  'problem',
+  'questions',
+  'population',
+  'momentum',
+  'read',
+  'cli',
+]
+foreach folder : folders
   unit_tests = []
   slow_tests = []
   extras = []
   subdir(folder)
   foreach name : unit_tests + slow_tests
-    program = executable('test_@0@_@1@'.format(folder, name), folder / name + '.c', dependencies: [support, extras])
+    program = executable('test_@0@_@1@'.format(folder.underscorify(), name), folder / name + '.c', dependencies: [support, extras])
     test(
       folder / name,
       program,

@@ -1,1 +1,1 @@
-unit_tests = ['decimal', 'step', 'digits', 'rate', 'prove']
+unit_tests = ['decimal']

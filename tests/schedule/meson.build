@@ -1,1 +1,1 @@
-unit_tests = ['chains', 'lists']
+unit_tests = ['chains']

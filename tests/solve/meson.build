@@ -1,1 +1,1 @@
-unit_tests = ['reference', 'root', 'inverse', 'stress']
+unit_tests = ['root']

@@ -1,5 +1,5 @@
 /* The moments and the rate of forgetting, against real SGD. */
-#include "step/sgd.h"
+#include "models/isotropic/sgd.h"
 #include "support/check.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "step/one_step.h"
+#include "models/isotropic/step/one_step.h"
 #include "support/check.h"
 #include "support/reference.h"
 

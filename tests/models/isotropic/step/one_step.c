@@ -1,4 +1,4 @@
-#include "step/one_step.h"
+#include "models/isotropic/step/one_step.h"
 #include "problem/problem.h"
 
 #include "support/check.h"

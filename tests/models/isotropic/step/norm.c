@@ -1,7 +1,7 @@
 #include "models/isotropic/step/norm.h"
+#include "models/isotropic/sgd.h"
+#include "models/isotropic/step/one_step.h"
 #include "models/isotropic/step/wishart.h"
-#include "step/one_step.h"
-#include "step/sgd.h"
 #include "support/check.h"
 
 #include <gsl/gsl_blas.h>

@@ -1,4 +1,4 @@
-unit_tests = ['quad', 'cubature', 'mc', 'matrices', 'norm']
+unit_tests = ['quad', 'cubature', 'mc', 'norm']
 
 eight_lanes = static_library(
   'eight_lanes',
@@ -6,5 +6,4 @@ eight_lanes = static_library(
   c_args: ['-DLANES=8', '-DKERNEL_NAME=sum_grid_eight_lanes', '-Wno-psabi'],
   include_directories: private_headers,
 )
-simulation = declare_dependency(link_with: static_library('simulation', 'one_step.c', 'sgd.c', dependencies: support))
 extras = [simulation, declare_dependency(link_with: eight_lanes)]

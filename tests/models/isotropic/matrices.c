@@ -1,5 +1,5 @@
 /* lambda(s) against products of real random matrices. */
-#include "step/sgd.h"
+#include "models/isotropic/sgd.h"
 #include "support/check.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /* Seeded random settings over the whole stated range, for every schedule.
  *
- * Usage: test_solve_stress [SETTINGS [EVERY [SEED]]] compares every EVERY-th answer with MPFR. */
+ * Usage: test_questions_stress [SETTINGS [EVERY [SEED]]] compares every EVERY-th answer with MPFR.
+ */
 #include "support/check.h"
 
 #include <inttypes.h>

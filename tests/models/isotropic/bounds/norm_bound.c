@@ -1,4 +1,4 @@
-#include "step/sgd.h"
+#include "models/isotropic/sgd.h"
 #include "support/check.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The moments against their recursion, written out step by step, and at the ends of the range. */
-#include "step/sgd.h"
+#include "models/isotropic/sgd.h"
 #include "support/check.h"
 
 #include <stdio.h>
