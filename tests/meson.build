@@ -26,6 +26,7 @@ folders = [
   'models/isotropic/bounds',
   'problem',
   'questions',
+  'known',
   'population',
   'momentum',
   'read',

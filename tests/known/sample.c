@@ -1,0 +1,34 @@
+/* The sampled solver on a few known problems. tests/bench/known.c runs thousands. */
+#include "known/known.h"
+#include "support/check.h"
+
+enum { PROBLEMS = 40, MOST_OUTSIDE = 3 };
+
+/* Seconds for each. How many are answered in time is the benchmark's to judge: under a sanitizer
+ * most may not be, and those that are must still be right. */
+#define BUDGET 1.0
+
+TEST(no_answer_is_wrong)
+{
+    size_t tally[KNOWN_VERDICTS] = {0};
+    for (unsigned long seed = 1; seed <= PROBLEMS; seed++) {
+        known_problem known = known_draw(seed);
+        known_outcome outcome = known_solve(&known, BUDGET);
+        known_free(&known);
+        assert_int_not_equal(outcome.status, ALPHACALC_BAD_INPUT);
+        if (outcome.verdict == KNOWN_WRONG || outcome.rho_verdict == KNOWN_WRONG) {
+            fail_msg("seed %lu is %s: alpha misses by %.2f errors, and rho by %.2f", seed,
+                     alphacalc_status_name(outcome.status), outcome.alpha_miss, outcome.rho_miss);
+        }
+        tally[outcome.verdict]++;
+    }
+    /* At 1% each, more than 3 of 40 lie outside their error once in 1,400 runs. */
+    assert_in_range(tally[KNOWN_OUTSIDE], 0, MOST_OUTSIDE);
+    assert_in_range(tally[KNOWN_WITHIN], PROBLEMS / 4, PROBLEMS);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(no_answer_is_wrong)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
