@@ -31,8 +31,12 @@ const char *sample_of(const char *text)
 
 const reading *read_into(const char *option, const char *path, const char *columns)
 {
+    return read_with(option, path, (read_options){.steps_column = columns, .columns = columns});
+}
+
+const reading *read_with(const char *option, const char *path, read_options options)
+{
     static reading last;
-    read_options options = {.steps_column = columns, .columns = columns};
     alphacalc_free(last.problem);
     last.problem = alphacalc_new();
     if (strcmp(option, "steps") == 0) {
@@ -67,8 +71,16 @@ void assert_says(const read_report *report, const char *words)
     }
 }
 
+void assert_silent_on(const read_report *report, const char *words)
+{
+    if (strstr(report->text, words)) {
+        fail_msg("\"%s\" has \"%s\"", report->text, words);
+    }
+}
+
 void assert_refused(const reading *result, const char *words)
 {
     assert_says(&result->report, words);
     assert_false(result->ok);
+    assert_int_equal(result->report.status, ALPHACALC_BAD_INPUT);
 }

@@ -20,11 +20,13 @@ typedef struct {
 
 /* Reads a file into `option` of a new problem. The result is valid until the next call. */
 const reading *read_into(const char *option, const char *path, const char *columns);
+const reading *read_with(const char *option, const char *path, read_options options);
 
 /* The option holds just these numbers, which are separated by spaces. */
 void assert_holds(const reading *result, const char *option, const char *numbers);
 
 void assert_says(const read_report *report, const char *words);
+void assert_silent_on(const read_report *report, const char *words);
 void assert_refused(const reading *result, const char *words);
 
 #endif

@@ -63,7 +63,7 @@ TEST(doubt_lists_the_candidates)
 TEST(bad_logs_name_the_line)
 {
     assert_refused(steps_of("lr\n0.1\n-0.2\n", NULL), "line 3, column 1 (lr): the stepsize -0.2");
-    assert_refused(steps_of("step,lr\n0,0.1\n9,0.2\n5,0.1\n", NULL), "line 4, column 1 (step): 5");
+    assert_refused(steps_of("step,lr\n0,0.1\n9,0.2\n0,0.1\n", NULL), "line 4, column 1 (step): 0");
     assert_refused(steps_of("step,lr\n0,0.1\n0,0.2\n", NULL), "0 follows 0");
     assert_refused(steps_of("step,lr\n0.5,0.1\n", NULL), "not a whole number");
     assert_refused(steps_of("step,lr\n0,\n1,NA\n", NULL), "there are no stepsizes");

@@ -9,10 +9,10 @@
 typedef struct {
     void *bytes;
     size_t size, capacity;
-} buffer;
+} byte_buffer;
 
 /* False if memory runs out. `size` is positive. */
-static inline bool buffer_add(buffer *store, const void *item, size_t size)
+static inline bool buffer_add(byte_buffer *store, const void *item, size_t size)
 {
     if (!store->bytes || store->size + size > store->capacity) {
         size_t capacity = (store->size + size) / 2 * 3 + 64;

@@ -52,16 +52,21 @@ static bool read_header(case_file *file, const char *const *names)
     if (!match_columns(file, names)) {
         return false;
     }
-    size_t count = file->label_count;
-    if (count == table->width) {
-        table_fault(table,
-                    "the header should name options, such as d, b and eta, but has column%s ",
-                    plural(count));
-    } else if (count > 0) {
-        table_say(table, "took for labels, not options, column%s ", plural(count));
+    column_set labels = {0};
+    for (size_t i = 0; i < file->label_count; i++) {
+        column_set_add(&labels, file->label_columns[i]);
     }
-    table_say_these(table, file->label_columns, count);
-    return count < table->width;
+    if (labels.count == table->width) {
+        table_fault(table, "the header should name options, such as d, b and eta");
+        table_say_set(table, ", but has column", &labels, "");
+        table_explain(table);
+        return false;
+    }
+    if (labels.count > 0) {
+        table_say(table, "took for labels, not options");
+        table_say_set(table, ", column", &labels, "");
+    }
+    return true;
 }
 
 case_file *cases_open(const char *path, const read_options *options, const char *const *names,
@@ -80,15 +85,16 @@ case_file *cases_open(const char *path, const read_options *options, const char 
         cases_close(file);
         return NULL;
     }
-    bool ok =
-        table_open(&file->table, file->path, options, SHAPE_CASES, names, count, &file->fault) &&
-        read_header(file, names);
+    bool ok = table_open(&file->table, file->path, options, SHAPE_CASES, &(name_list){names, count},
+                         &file->fault) &&
+              read_header(file, names);
     *report = file->fault;
     if (!ok) {
         cases_close(file);
         return NULL;
     }
     file->table.caller_says_line = true;
+    file->table.options = NULL; /* they need not outlive this call */
     return file;
 }
 

@@ -1,37 +1,87 @@
 #include "io/read/cell.h"
 
-#include <ctype.h>
+#include "core/decimal.h"
+
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
-static size_t skip_digits(const char **text)
+#define DIGITS "0123456789"
+
+/* Moves *text past any wrapping, and returns the size of what is within. */
+static size_t unwrapped(const char **text)
 {
-    const char *start = *text;
-    while (**text >= '0' && **text <= '9') {
-        ++*text;
+    static const char *const openers[] = {"[",           "tensor(",     "array(",
+                                          "np.float64(", "np.float32(", NULL};
+    size_t size = strlen(*text);
+    /* R starts a vector with [1]. */
+    if (size > 2 && **text == '[' && (*text)[1] != '0' && strspn(*text + 1, DIGITS) == size - 2) {
+        return size;
     }
-    return (size_t)(*text - start);
+    for (size_t i = 0; openers[i];) {
+        size_t length = strlen(openers[i]);
+        if (size > length && (*text)[size - 1] == (i ? ')' : ']') &&
+            strncmp(*text, openers[i], length) == 0) {
+            *text += length;
+            size -= length + 1;
+            i = 0;
+        } else {
+            i++;
+        }
+    }
+    return size;
+}
+
+void cell_unwrap(char *text)
+{
+    const char *inner = text;
+    size_t size = unwrapped(&inner);
+    memmove(text, inner, size);
+    text[size] = '\0';
 }
 
 number_form cell_form(const char *text)
 {
     number_form form = {0};
-    const char *c = text + (*text == '-' || *text == '+');
-    bool leading_zero = *c == '0';
-    size_t whole = skip_digits(&c);
-    size_t fraction = 0;
-    if (*c == '.' || *c == ',') {
-        form.mark = *c++;
-        fraction = skip_digits(&c);
+    const char *inner = text;
+    size_t size = unwrapped(&inner);
+    if (size > LONGEST_NUMBER) {
+        return form;
     }
-    form.may_be_groups = !*c && !leading_zero && whole >= 1 && whole <= 3 && fraction == 3;
-    bool complete = form.mark == ',' ? whole > 0 && fraction > 0 : whole + fraction > 0;
-    if (*c == 'e' || *c == 'E') {
-        c += 1 + (c[1] == '-' || c[1] == '+');
-        complete = skip_digits(&c) > 0 && complete;
+    char plain[LONGEST_NUMBER + 1];
+    memcpy(plain, inner, size);
+    plain[size] = '\0';
+    char *digits = plain + (*plain == '-' || *plain == '+');
+    size_t whole = strspn(digits, DIGITS);
+    char *mark = digits + whole;
+    if (*mark == '.' || *mark == ',') {
+        size_t fraction = strspn(mark + 1, DIGITS);
+        if (*mark == ',' && (whole == 0 || fraction == 0 || inner != text)) {
+            return form;
+        }
+        form.mark = *mark;
+        form.may_be_groups =
+            *digits != '0' && whole >= 1 && whole <= 3 && fraction == 3 && !mark[4];
+        *mark = '.';
     }
-    form.is_number = complete && !*c && c - text <= LONGEST_NUMBER;
+    form.is_number = decimal_scan(plain, &form.value);
     return form;
+}
+
+bool cell_is_complex(const char *text)
+{
+    text += *text == '(';
+    const char *end = text + strspn(text, DIGITS "+-.eE");
+    return end > text && strchr(DIGITS ".", end[-1]) && !strchr("eE", *text) &&
+           (*end == 'j' || *end == 'i') && (!end[1] || strcmp(end + 1, ")") == 0);
+}
+
+double cell_truth(const char *text)
+{
+    if (names_match(text, "true")) {
+        return 1;
+    }
+    return names_match(text, "false") ? 0 : NAN;
 }
 
 bool cell_is_missing(const char *text)
@@ -43,7 +93,7 @@ bool cell_is_missing(const char *text)
 
 bool cell_is_count(const char *text)
 {
-    return skip_digits(&text) > 0 && !*text;
+    return *text && !text[strspn(text, DIGITS)];
 }
 
 bool cell_is_word(const char *text)
@@ -53,8 +103,8 @@ bool cell_is_word(const char *text)
     bool is_wide_digit = strcmp(text, "\uFF10") >= 0 && strcmp(text, "\uFF1A") < 0;
     bool is_minus_sign = strncmp(text, "\u2212", 3) == 0;
     return !strchr("0123456789+-.", *text) && !is_wide_digit && !is_minus_sign &&
-           !is_spreadsheet_error && !cell_is_missing(text) &&
-           name_rank(text, infinities) == SIZE_MAX;
+           !is_spreadsheet_error && !cell_form(text).is_number && !cell_is_complex(text) &&
+           !cell_is_missing(text) && name_rank(text, infinities) == SIZE_MAX;
 }
 
 bool cell_is_label(const char *text)
@@ -64,9 +114,15 @@ bool cell_is_label(const char *text)
     return cell_is_word(text) && !(last.is_number && last.mark);
 }
 
+/* Those of ctype.h follow the locale. */
+static bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 static int folded(char c)
 {
-    return c == '_' || c == '-' ? ' ' : tolower((unsigned char)c);
+    return c == '_' || c == '-' ? ' ' : c | (is_letter(c) ? 0x20 : 0);
 }
 
 /* What follows `prefix` in `name`, or NULL if that is not how it starts. */
@@ -99,9 +155,9 @@ size_t name_rank(const char *name, const char *const *list)
 bool name_mentions(const char *name, const char *words)
 {
     for (const char *c = name; *c; c++) {
-        bool starts_word = c == name || !isalpha((unsigned char)c[-1]);
+        bool starts_word = c == name || !is_letter(c[-1]);
         const char *rest = starts_word ? after_prefix(c, words) : NULL;
-        if (rest && !isalpha((unsigned char)*rest)) {
+        if (rest && !is_letter(*rest)) {
             return true;
         }
     }

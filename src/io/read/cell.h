@@ -8,12 +8,22 @@
 enum { LONGEST_NUMBER = 255 };
 
 typedef struct {
-    bool is_number;     /* a decimal such as -1.5e-3, with a point or a comma */
+    double value;
+    bool is_number;     /* a decimal such as -1.5e-3, with a point or a comma, or [0.2] */
     char mark;          /* '.', ',' or none */
     bool may_be_groups; /* as in 1,234 or 1.234, the mark could separate thousands */
 } number_form;
 
 number_form cell_form(const char *text);
+
+/* Strips what Python prints around a number: [0.2], tensor(0.2), np.float64(0.2). */
+void cell_unwrap(char *text);
+
+/* As NumPy or R prints one. */
+bool cell_is_complex(const char *text);
+
+/* 1 for True, 0 for False, and else NaN. */
+double cell_truth(const char *text);
 
 /* Empty, or NA and its kin. */
 bool cell_is_missing(const char *text);

@@ -12,7 +12,8 @@
 typedef struct {
     const char *separator; /* comma, semicolon, tab, space, or one punctuation mark */
     const char *header;    /* yes or no */
-    const char *steps_column, *count_column, *momentum_column;
+    const char *steps_column, *momentum_column;
+    const char *count_column; /* "none" takes each row as one step */
     const char *columns, *target;
     bool normalize; /* scale each row of the transitions to sum to 1 */
     bool exact;     /* pass stepsizes and transitions on as the decimals that the file holds */

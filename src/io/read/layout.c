@@ -51,7 +51,7 @@ static bool is_one_column_with_commas(row_reader *rows, file_shape shape)
         number_form form = cell_form(line);
         const char *comma = strchr(line, ',');
         if (form.is_number && form.mark != '.') {
-            double whole = strtod(line, NULL);
+            double whole = trunc(form.value);
             rises = rises && whole > last;
             last = whole;
             has_comma = has_comma || comma;
@@ -70,6 +70,9 @@ static bool is_one_column_with_commas(row_reader *rows, file_shape shape)
  * as they may be part of any cell. */
 static char find_separator(row_reader *rows, file_shape shape)
 {
+    if (strstr(rows_head(rows), "[,1]")) {
+        return ' '; /* R printed a matrix */
+    }
     char best = '\0';
     size_t most = 0;
     for (const char *separator = "\t;,"; *separator; separator++) {
@@ -89,6 +92,35 @@ static char find_separator(row_reader *rows, file_shape shape)
 }
 
 /* ---- The numbers ---- */
+
+static size_t count_numbers(row_reader *rows, char separator)
+{
+    enum { ROWS = 20 }; /* enough to get past a title */
+    size_t count = 0;
+    rows_preview(rows, separator);
+    const row *r;
+    for (size_t seen = 0; seen < ROWS && (r = rows_next(rows)); seen++) {
+        for (size_t i = 0; i < r->count && !r->is_comment; i++) {
+            count += cell_form(r->cells[i]).is_number;
+        }
+    }
+    return count;
+}
+
+/* A few numbers in titles and labels don't make a rival: it must give twice as many. */
+static char find_rival(row_reader *rows, char separator)
+{
+    char rival = '\0';
+    size_t most = 2 * count_numbers(rows, separator);
+    for (const char *other = "\t;,| "; *other; other++) {
+        size_t count = *other == separator ? 0 : count_numbers(rows, *other);
+        if (count > most) {
+            rival = *other;
+            most = count;
+        }
+    }
+    return rival;
+}
 
 /* Fills in `numeric` and `decimal_mark`. False if no column has a number. */
 static bool survey_numbers(row_reader *rows, layout *found)
@@ -137,9 +169,8 @@ static tally tally_row(const row *r, const layout *found)
     return result;
 }
 
-/* pandas names columns 0, 1, 2 and so on, after an empty cell if it writes the index. A bare 0,1
- * is taken for that only above fractions. */
-static bool is_numbering(const row *r, file_shape shape, const layout *found)
+/* pandas names columns 0, 1, 2 and so on, after an empty cell if it writes the index. */
+static bool could_be_numbering(const row *r)
 {
     bool has_corner = !*r->cells[0];
     for (size_t i = has_corner; i < r->extent; i++) {
@@ -147,8 +178,14 @@ static bool is_numbering(const row *r, file_shape shape, const layout *found)
             return false;
         }
     }
-    bool is_telling = r->extent > 2 || (r->extent == 2 && found->decimal_mark);
-    return shape != SHAPE_MATRIX && found->rows > 1 && (has_corner || is_telling);
+    return true;
+}
+
+/* A bare 0,1 is taken for names only above fractions, and a bare 0 never. */
+static bool is_numbering(const row *r, file_shape shape, const layout *found)
+{
+    bool is_telling = !*r->cells[0] || r->extent > 2 || (r->extent == 2 && found->decimal_mark);
+    return shape != SHAPE_MATRIX && found->rows > 1 && is_telling && could_be_numbering(r);
 }
 
 /* The header is the fullest row of words above the values. Of two as full, the later wins if it
@@ -187,30 +224,34 @@ static void find_header(row_reader *rows, file_shape shape, layout *found)
     }
 }
 
-static void find_header_by_names(row_reader *rows, const char *const *names, size_t count,
-                                 layout *found)
+static void find_header_by_names(row_reader *rows, const name_list *known, layout *found)
 {
+    size_t count = known ? known->count : 0;
     size_t most = 0;
     rows_preview(rows, found->separator);
     for (const row *r = rows_next(rows); r; r = rows_next(rows)) {
-        size_t known = 0;
+        size_t matches = 0;
         for (size_t i = 0; i < r->extent * count; i++) {
-            known += names_match(r->cells[i / count], names[i % count]);
+            matches += names_match(r->cells[i / count], known->names[i % count]);
         }
-        if (known > most || !found->first_line) {
-            most = known;
+        if (matches > most || !found->first_line) {
+            most = matches;
             found->first_line = r->line;
-            found->has_header = true;
+            found->has_header =
+                known || (isnan(cell_truth(r->cells[0])) && !cell_is_complex(r->cells[0]));
         }
     }
 }
 
-/* Counts the rows, and decides what a header that is one cell short means. Above R's row names,
+/* Counts the rows, and decides what a first row that is one cell short means. Above R's row names,
  * which are quoted or else set off by something other than a comma, it is a header; else it is
- * a title if it has one cell, and the rows are ragged if it has more. */
-static void look_below_header(row_reader *rows, layout *found)
+ * a title if it has one cell, and the rows are ragged if it has more. R may label the states of a
+ * matrix by numbers, and then the first label comes twice. */
+static void look_below_header(row_reader *rows, file_shape shape, header_choice header,
+                              layout *found)
 {
     size_t header_count = 0;
+    number_form corner = {0};
     size_t seen = 0;
     rows_preview(rows, found->separator);
     for (const row *r = rows_next(rows); r; r = rows_next(rows)) {
@@ -219,24 +260,56 @@ static void look_below_header(row_reader *rows, layout *found)
         }
         if (++seen == 1) {
             header_count = r->count;
-        } else if (seen == 2 && found->has_header && r->extent == header_count + 1 &&
-                   r->count == found->width) {
-            found->header_is_short =
-                r->starts_quoted || (found->separator != ',' && header_count > 1);
-            if (!found->header_is_short && header_count == 1) {
-                found->has_header = false;
+            corner = cell_form(r->cells[0]);
+            found->may_be_header = could_be_numbering(r) && shape != SHAPE_MATRIX;
+        } else if (seen == 2 && r->extent == header_count + 1 && r->count == found->width) {
+            number_form label = cell_form(r->cells[0]);
+            if (shape == SHAPE_MATRIX && header != HEADER_NO && header_count > 1 &&
+                corner.is_number && label.is_number && label.value == corner.value) {
+                found->has_header = found->header_is_numbers = found->header_is_short = true;
+            } else if (found->has_header) {
+                found->header_is_short =
+                    r->starts_quoted || (found->separator != ',' && header_count > 1);
+            }
+            if (found->has_header && !found->header_is_short && header_count == 1) {
+                found->has_header = header == HEADER_YES;
                 found->first_line = r->line;
                 seen = 1;
             }
+        }
+        for (size_t i = 0;
+             shape == SHAPE_DATA && seen > found->has_header && i < r->count && i < found->width;
+             i++) {
+            found->numeric[i] = found->numeric[i] || !isnan(cell_truth(r->cells[i]));
         }
     }
     found->rows = seen;
 }
 
-bool layout_find(row_reader *rows, file_shape shape, const char *const *names, size_t count,
-                 layout *found)
+static void settle_header(row_reader *rows, file_shape shape, header_choice header, layout *found)
 {
-    *found = (layout){.separator = find_separator(rows, shape)};
+    if (header != HEADER_JUDGE) {
+        found->has_header = header == HEADER_YES;
+    }
+    look_below_header(rows, shape, header, found);
+    if (header != HEADER_JUDGE && shape != SHAPE_MATRIX) {
+        found->header_is_numbers =
+            found->has_header && (found->header_is_numbers || found->may_be_header);
+    }
+    found->may_be_header &= header == HEADER_JUDGE && !found->has_header && found->rows > 1;
+}
+
+bool layout_find(row_reader *rows, file_shape shape, char separator, header_choice header,
+                 const name_list *known, layout *found)
+{
+    bool is_csv = rows_format(rows) == ROWS_CSV;
+    *found = (layout){.separator = is_csv ? separator : ','};
+    if (!found->separator) {
+        found->separator = find_separator(rows, shape);
+    }
+    if (is_csv) {
+        found->rival = find_rival(rows, found->separator);
+    }
     split cut = split_by(rows, found->separator);
     found->width = cut.width;
     found->rows = cut.rows;
@@ -244,11 +317,16 @@ bool layout_find(row_reader *rows, file_shape shape, const char *const *names, s
     if (!found->numeric) {
         return false;
     }
-    if (survey_numbers(rows, found) && count == 0) {
+    bool has_numbers = survey_numbers(rows, found);
+    if (!is_csv) {
+        found->has_header = rows_format(rows) == ROWS_NAMED_JSON || header == HEADER_YES || known;
+        return true;
+    }
+    if (has_numbers && !known) {
         find_header(rows, shape, found);
     } else {
-        find_header_by_names(rows, names, count, found);
+        find_header_by_names(rows, known, found);
     }
-    look_below_header(rows, found);
+    settle_header(rows, shape, known ? HEADER_JUDGE : header, found);
     return true;
 }

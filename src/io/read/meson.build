@@ -1,8 +1,12 @@
 library_sources += files(
   'cases.c',
   'cell.c',
+  'columns.c',
   'data.c',
+  'json.c',
   'layout.c',
+  'log.c',
+  'printed.c',
   'report.c',
   'rows.c',
   'spectrum.c',

@@ -1,15 +1,19 @@
 #include "io/read/report.h"
 
-#include <ctype.h>
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
 void report_add_list(read_report *report, const char *format, va_list arguments)
 {
     size_t used = strlen(report->text);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t previous = uselocale(plain);
     vsnprintf(report->text + used, sizeof report->text - used, format, arguments);
+    uselocale(previous);
+    freelocale(plain);
     for (char *c = report->text + used; *c; c++) {
-        if (iscntrl((unsigned char)*c)) {
+        if ((unsigned char)*c < ' ' || *c == 0x7F) {
             *c = ' ';
         }
     }
@@ -21,6 +25,14 @@ void report_add(read_report *report, const char *format, ...)
     va_start(arguments, format);
     report_add_list(report, format, arguments);
     va_end(arguments);
+}
+
+void report_count(read_report *report, const char *before, size_t count, const char *noun,
+                  const char *after)
+{
+    if (count > 0) {
+        report_add(report, "%s%zu %s%s%s", before, count, noun, plural(count), after);
+    }
 }
 
 bool report_fault(read_report *report, const char *file, size_t line, const char *format, ...)

@@ -11,6 +11,10 @@ __attribute__((format(printf, 2, 3))) void report_add(read_report *report, const
 __attribute__((format(printf, 2, 0))) void report_add_list(read_report *report, const char *format,
                                                            va_list arguments);
 
+/* Appends such words as "; dropped 2 rows", unless the count is 0. */
+void report_count(read_report *report, const char *before, size_t count, const char *noun,
+                  const char *after);
+
 /* Starts afresh with "FILE: " or "FILE, line 3: ", and the cause of BAD_INPUT. Returns false. */
 __attribute__((format(printf, 4, 5))) bool report_fault(read_report *report, const char *file,
                                                         size_t line, const char *format, ...);

@@ -4,10 +4,9 @@
 
 #include <math.h>
 
-enum { MOST_EIGENVALUES = 10000 };
-
-/* An eigensolver returns the zeros of a singular covariance within this share of the largest. */
-static const double ROUNDING = 1e-12;
+/* An eigensolver returns the zeros of a singular covariance within this share of the largest:
+ * a hundred roundings in single precision. */
+static const double ROUNDING = 1e-5;
 
 typedef struct {
     value_list values;
@@ -24,18 +23,23 @@ static bool is_named_eigenvalues(const input_table *table, size_t column)
 
 static bool choose_column(const input_table *table, size_t *column)
 {
-    if (table_count_columns(table, is_named_eigenvalues, column) == 1 ||
-        table_count_columns(table, table_is_numeric, column) == 1) {
+    column_set named = table_columns(table, is_named_eigenvalues);
+    column_set numeric = table_columns(table, table_is_numeric);
+    if (named.count == 1) {
+        *column = named.first[0];
         return true;
     }
-    if (*column == NO_COLUMN || values_run_across(table)) {
-        *column = *column == NO_COLUMN ? table->width - 1 : NO_COLUMN;
+    if (values_run_across(table)) {
         return true;
     }
-    table_fault(table, "columns ");
-    table_say_columns(table, table_is_numeric);
-    report_add(table->report, " all hold numbers; keep the eigenvalues alone, as one column or one "
-                              "row, or call their column \"eigenvalue\"");
+    if (numeric.count <= 1) {
+        *column = numeric.count ? numeric.first[0] : table->width - 1;
+        return true;
+    }
+    table_fault(table, "column");
+    table_say_set(table, "", &numeric,
+                  " all hold numbers; keep the eigenvalues alone, as one column or one row, or "
+                  "call their column \"eigenvalue\"");
     return false;
 }
 
@@ -48,7 +52,11 @@ static bool take_eigenvalue(void *context, input_table *table, size_t column)
     }
     if (value < found->lowest) {
         found->lowest = value;
-        table_cell_fault(table, column, "%g is negative, which no eigenvalue of a covariance is",
+        table_cell_fault(table, column,
+                         "%g is negative, which no eigenvalue of a covariance is. Along a negative "
+                         "curvature of a "
+                         "Hessian, SGD drifts away at any stepsize, and there is no stationary "
+                         "law; to ask about the other directions, remove the negative values",
                          value);
         found->lowest_fault = *table->report;
     }
@@ -60,23 +68,20 @@ alphacalc_status read_spectrum(alphacalc_problem *problem, const char *path,
                                const read_options *options, read_report *report)
 {
     input_table table;
-    spectrum found = {.values = {.noun = "eigenvalue", .limit = MOST_EIGENVALUES}};
+    spectrum found = {.values = {.option = OPTION_SPECTRUM, .noun = "eigenvalue"}};
     size_t column = NO_COLUMN;
-    bool ok = table_open(&table, path, options, SHAPE_LIST, NULL, 0, report) &&
+    bool ok = table_open(&table, path, options, SHAPE_LIST, NULL, report) &&
               choose_column(&table, &column) &&
               values_walk(&table, column, take_eigenvalue, &found);
     if (ok && found.lowest < -ROUNDING * found.highest) {
         *report = found.lowest_fault;
         ok = false;
     }
-    ok = ok && values_set(&found.values, &table, problem, "spectrum", 1);
-    if (ok) {
-        values_say(&found.values, &table, column);
-    }
+    ok = ok && values_say(&found.values, &table, column) &&
+         values_set(&found.values, &table, problem, 1);
     if (ok && found.lowest < 0) {
         report_add(report, "; took negative values down to %g for rounded zeros", found.lowest);
     }
     values_free(&found.values);
-    table_close(&table);
-    return report->status;
+    return table_close(&table);
 }

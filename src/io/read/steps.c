@@ -1,203 +1,260 @@
 /* --steps-file: a bare list of stepsizes, or the log of a training run. */
 #include "io/read/cell.h"
+#include "io/read/log.h"
 #include "io/read/values.h"
 
 #include <math.h>
 
-enum { MOST_STEPS = 1000000 };
+/* What has been seen of a column that might count the steps. */
+typedef struct {
+    double last;
+    size_t seen, rises;
+    bool is_ruled_out; /* by a cell that is no whole number */
+} trend;
 
 typedef struct {
-    value_list steps;
-    size_t clock; /* the column that counts steps or epochs, or NO_COLUMN */
-    bool counts_epochs;
-    buffer times; /* the clock at each stepsize; then how long each lasts */
+    log_columns columns;
+    value_list steps, momenta, durations;
+    byte_buffer counts; /* the count at each stepsize */
+    double last_epoch;  /* of the last row that was kept */
+    size_t uncounted, repeated, replaced;
+    bool ignores_epochs;
+    trend *trends; /* of each column */
 } step_log;
-
-/* ---- Finding the columns ---- */
-
-/* Weights & Biases writes "<run> - <metric>". */
-static const char *metric_of(const char *name)
-{
-    for (const char *dash = strstr(name, " - "); dash; dash = strstr(name, " - ")) {
-        name = dash + 3;
-    }
-    return name;
-}
-
-static bool mentions_any(const char *name, const char *const *list)
-{
-    while (*list && !name_mentions(name, *list)) {
-        list++;
-    }
-    return *list != NULL;
-}
-
-static bool is_named_rate(const input_table *table, size_t column)
-{
-    static const char *const rates[] = {
-        "lr",        "lrs",       "learning rate",  "learningrate",  "stepsize",
-        "stepsizes", "step size", "learning rates", "learning.rate", NULL};
-    static const char *const twins[] = {"min", "max", "momentum", "weight decay", NULL};
-    const char *metric = metric_of(table->names[column]);
-    return mentions_any(metric, rates) && !mentions_any(metric, twins);
-}
-
-/* Names that mean a stepsize only when nothing else does: "eta" can be a time of arrival, and
- * TensorBoard calls every metric "Value". */
-static bool is_named_value(const input_table *table, size_t column)
-{
-    static const char *const names[] = {"eta", "\u03b7", "value", "rate", NULL};
-    return name_rank(table->names[column], names) != SIZE_MAX;
-}
-
-/* Best first. */
-static const char *const clocks[] = {
-    "trainer/global_step", "train/global_step", "global_step", "step",  "_step",  "steps",
-    "iteration",           "iterations",        "iter",        "epoch", "epochs", NULL};
-
-static size_t find_clock(const input_table *table, size_t rate_column)
-{
-    size_t clock = NO_COLUMN;
-    size_t best = SIZE_MAX;
-    for (size_t i = 0; i < table->width; i++) {
-        size_t rank = name_rank(table->names[i], clocks);
-        if (i != rate_column && rank < best) {
-            clock = i;
-            best = rank;
-        }
-    }
-    return clock;
-}
-
-static bool ask_for_column(const input_table *table, column_test *candidates)
-{
-    table_fault(table, "choose the column of stepsizes with --steps-column, from ");
-    table_say_columns(table, candidates);
-    return false;
-}
-
-static bool choose_column(const input_table *table, const char *name, size_t *column)
-{
-    if (name) {
-        *column = table_find(table, name, "--steps-column");
-        return *column != NO_COLUMN;
-    }
-    size_t rates = table_count_columns(table, is_named_rate, column);
-    if (rates > 0) {
-        return rates == 1 || ask_for_column(table, is_named_rate);
-    }
-    if (table_count_columns(table, is_named_value, column) == 1) {
-        return true;
-    }
-    size_t numeric = table_count_columns(table, table_is_numeric, column);
-    if (table->width == 1 || (numeric == 1 && table->width == 2 && *column == 1)) {
-        *column = table->width - 1;
-        return true;
-    }
-    *column = NO_COLUMN;
-    return (values_run_across(table) && find_clock(table, NO_COLUMN) == NO_COLUMN) ||
-           ask_for_column(table, numeric ? table_is_numeric : NULL);
-}
 
 /* ---- Reading the rows ---- */
 
-static bool take_time(step_log *log, input_table *table, size_t column, double step)
+static double count_at(const step_log *log, size_t row_index)
 {
-    double time;
-    if (!table_number(table, log->clock, &time)) {
+    return ((const double *)log->counts.bytes)[row_index];
+}
+
+static void follow_trends(step_log *log, const input_table *table)
+{
+    for (size_t i = 0; i < table->width; i++) {
+        trend *seen = &log->trends[i];
+        if (seen->is_ruled_out || cell_is_missing(table->row->cells[i])) {
+            continue;
+        }
+        number_form form = cell_form(table->row->cells[i]);
+        seen->is_ruled_out = !form.is_number || form.value != floor(form.value);
+        seen->rises += seen->seen++ > 0 && form.value > seen->last;
+        seen->last = form.value;
+    }
+}
+
+static bool keep_row(step_log *log, const input_table *table, size_t column, double step,
+                     double momentum)
+{
+    return values_add(&log->steps, table, column, step) &&
+           (log->columns.momentum == NO_COLUMN ||
+            values_add(&log->momenta, table, log->columns.momentum, momentum));
+}
+
+/* A run that was resumed from a checkpoint logs some steps again. A count that starts afresh is
+ * that of another run, or of the steps within an epoch. */
+static bool undo_rows(step_log *log, const input_table *table, double count, double epoch)
+{
+    if (count <= count_at(log, 0) || epoch > log->last_epoch) {
+        return table_cell_fault(
+            table, log->columns.count,
+            "%.15g follows %.15g, as if the file held several runs or counted anew "
+            "in each epoch; keep one run, in order, or name a count that only rises "
+            "with --count-column (\"none\" takes each row as one step)",
+            count, count_at(log, log->steps.count - 1));
+    }
+    for (; count_at(log, log->steps.count - 1) >= count; log->replaced++) {
+        values_drop_last(&log->steps);
+        values_drop_last(&log->momenta);
+        log->counts.size -= sizeof count;
+    }
+    return true;
+}
+
+static bool take_counted(step_log *log, input_table *table, double step, double momentum)
+{
+    log_columns *columns = &log->columns;
+    double count;
+    if (!table_number(table, columns->count, &count)) {
         return false;
     }
-    if (isnan(time)) {
-        return values_add(&log->steps, table, column, NAN);
-    }
-    size_t count = log->steps.count;
-    double last = count ? ((double *)log->times.bytes)[count - 1] : -INFINITY;
-    bool is_whole = time == floor(time);
-    if (log->counts_epochs && (!is_whole || time == last)) {
-        log->clock = NO_COLUMN; /* there are several rows to an epoch */
-    } else if (!is_whole) {
-        return table_cell_fault(table, log->clock, "%g is not a whole number of steps", time);
-    } else if (time == last && step == values_array(&log->steps)[count - 1]) {
+    if (isnan(count)) {
+        log->uncounted++;
         return true;
-    } else if (time <= last) {
-        return table_cell_fault(table, log->clock,
-                                "%.15g follows %.15g, as if the file held several runs; keep one "
-                                "run, in order, or remove this column to take each row as one step",
-                                time, last);
     }
-    return values_add(&log->steps, table, column, step) &&
-           (buffer_add(&log->times, &time, sizeof time) || table_no_memory(table));
+    size_t kept = log->steps.count;
+    double last = kept ? count_at(log, kept - 1) : -INFINITY;
+    bool is_whole = count == floor(count);
+    if (columns->count == columns->epoch && !table->options->count_column && log->replaced == 0 &&
+        (!is_whole || count == last)) {
+        log->ignores_epochs = true;
+        columns->count = NO_COLUMN;
+        return keep_row(log, table, columns->step, step, momentum);
+    }
+    if (!is_whole || fabs(count) > option_specs[OPTION_DURATIONS].high / 2) {
+        return table_cell_fault(table, columns->count,
+                                "%g is not a whole number of steps; name another column, or "
+                                "\"none\", with --count-column",
+                                count);
+    }
+    if (count == last && step == values_array(&log->steps)[kept - 1] &&
+        (isnan(momentum) || momentum == values_array(&log->momenta)[kept - 1])) {
+        log->repeated++;
+        return true;
+    }
+    number_form epoch =
+        cell_form(columns->epoch == NO_COLUMN ? "" : table->row->cells[columns->epoch]);
+    if (count <= last && !undo_rows(log, table, count, epoch.is_number ? epoch.value : NAN)) {
+        return false;
+    }
+    log->last_epoch = epoch.is_number ? epoch.value : NAN;
+    return keep_row(log, table, columns->step, step, momentum) &&
+           (buffer_add(&log->counts, &count, sizeof count) || table_no_memory(table));
 }
 
 static bool take_step(void *context, input_table *table, size_t column)
 {
     step_log *log = context;
     double step;
-    if (!table_number(table, column, &step)) {
+    double momentum = NAN;
+    if (!log_rivals_agree(&log->columns, table) || !table_number(table, column, &step)) {
         return false;
     }
     if (step < 0) {
         return table_cell_fault(table, column, "the stepsize %g is negative", step);
     }
-    return log->clock == NO_COLUMN || isnan(step) ? values_add(&log->steps, table, column, step)
-                                                  : take_time(log, table, column, step);
+    if (isnan(step) || log->columns.step == NO_COLUMN) {
+        return values_add(&log->steps, table, column, step);
+    }
+    follow_trends(log, table);
+    if (log->columns.momentum != NO_COLUMN) {
+        if (!table_number(table, log->columns.momentum, &momentum)) {
+            return false;
+        }
+        if (isnan(momentum)) {
+            return table_cell_fault(table, log->columns.momentum,
+                                    "the row has a stepsize but no momentum");
+        }
+    }
+    return log->columns.count == NO_COLUMN ? keep_row(log, table, column, step, momentum)
+                                           : take_counted(log, table, step, momentum);
 }
 
+/* ---- What a row stands for ---- */
+
 /* A stepsize lasts until the next is logged, and the last as long as the one before it. */
-static bool set_durations(step_log *log, const input_table *table, alphacalc_problem *problem)
+static bool find_durations(step_log *log, const input_table *table)
 {
-    size_t count = log->steps.count;
-    if (log->clock == NO_COLUMN || count < 2) {
+    size_t rows = log->steps.count;
+    size_t column = log->columns.count;
+    if (column == NO_COLUMN || rows < 2) {
         report_add(table->report, "; each stands for one step");
         return true;
     }
-    double *gaps = log->times.bytes;
     double shortest = INFINITY;
     double longest = 0;
-    for (size_t i = 0; i + 1 < count; i++) {
-        gaps[i] = gaps[i + 1] - gaps[i];
-        shortest = fmin(shortest, gaps[i]);
-        longest = fmax(longest, gaps[i]);
+    bool has_gaps = count_at(log, rows - 1) - count_at(log, 0) >= (double)rows;
+    for (size_t i = 1; i <= rows; i++) {
+        size_t next = i < rows ? i : rows - 1;
+        double gap = count_at(log, next) - count_at(log, next - 1);
+        shortest = fmin(shortest, gap);
+        longest = fmax(longest, gap);
+        if (has_gaps && !values_add(&log->durations, table, column, gap)) {
+            return false;
+        }
     }
-    gaps[count - 1] = gaps[count - 2];
-    const char *unit = log->counts_epochs ? "epoch" : "step";
+    bool in_epochs = column == log->columns.epoch;
+    const char *unit = in_epochs ? "epoch" : "step";
     if (shortest == longest) {
         report_add(table->report, "; each stands for %.15g %s%s", longest, unit,
-                   longest == 1 ? "" : "s");
+                   has_gaps ? "s" : "");
     } else {
         report_add(table->report, "; each stands for the %.15g to %.15g %ss until the next row",
                    shortest, longest, unit);
     }
-    report_add(table->report, ", by column ");
-    table_say_column(table, log->clock);
-    if (log->counts_epochs) {
-        report_add(table->report, ", and an epoch is counted as one step");
+    table_say_column(table, ", by column ", column,
+                     in_epochs ? ", and an epoch is counted as one step" : "");
+    if (has_gaps || in_epochs) {
+        report_add(table->report, "; warning: any faster change between the rows is lost, so a "
+                                  "schedule that has one needs a row for every step");
     }
-    return longest == 1 ||
-           table_accepted(table, problem,
-                          alphacalc_set_array(problem, "durations", gaps, count, 1));
+    return true;
+}
+
+static void say_what_was_left(const step_log *log, const input_table *table)
+{
+    const log_columns *columns = &log->columns;
+    report_count(table->report, "; dropped ", log->uncounted, "row", " with no count");
+    report_count(table->report, "; dropped ", log->repeated, "repeated row", "");
+    report_count(table->report,
+                 "; the count goes back, as in a resumed run, and later rows replaced ",
+                 log->replaced, "row", "");
+    if (log->ignores_epochs) {
+        table_say_column(
+            table, "; ignored the epochs in column ", columns->epoch,
+            ", as some have several rows (--count-column with it keeps the last row of each)");
+    }
+    column_set rising = {0};
+    for (size_t i = 0; i < table->width && !table->options->count_column; i++) {
+        const trend *seen = &log->trends[i];
+        bool is_known = i == columns->step || i == columns->count ||
+                        (i == columns->epoch && log->ignores_epochs);
+        if (!is_known && !seen->is_ruled_out && seen->rises > 0 && 2 * seen->rises >= seen->seen) {
+            column_set_add(&rising, i);
+        }
+    }
+    table_say_set(table, "; did not use the rising whole numbers in column", &rising,
+                  " (if they count the steps, say so with --count-column)");
+    if (columns->momentum != NO_COLUMN) {
+        table_say_column(table, "; took the momenta from column ", columns->momentum, "");
+    } else {
+        column_set momenta = table_columns(table, log_names_momentum);
+        table_say_set(table, "; did not use the momentum in column", &momenta,
+                      " (--momentum-column does)");
+    }
+}
+
+static bool read_log(step_log *log, input_table *table, alphacalc_problem *problem)
+{
+    log->trends = calloc(table->width, sizeof *log->trends);
+    if (!log->trends) {
+        return table_no_memory(table);
+    }
+    if (!log_find_columns(&log->columns, table) ||
+        !values_walk(table, log->columns.step, take_step, log)) {
+        return false;
+    }
+    if (log->steps.count == 0 && log->uncounted > 0) {
+        table_fault(table, "no row with a stepsize has a count");
+        table_say_column(table, " in column ", log->columns.count,
+                         "; name another column, or \"none\", with --count-column");
+        return false;
+    }
+    if (!values_say(&log->steps, table, log->columns.step) || !find_durations(log, table)) {
+        return false;
+    }
+    say_what_was_left(log, table);
+    return values_set(&log->steps, table, problem, 1) &&
+           values_set(&log->durations, table, problem, 1) &&
+           (log->columns.momentum == NO_COLUMN || values_set(&log->momenta, table, problem, 1));
 }
 
 alphacalc_status read_steps(alphacalc_problem *problem, const char *path,
                             const read_options *options, read_report *report)
 {
     input_table table;
-    step_log log = {.steps = {.noun = "stepsize", .limit = MOST_STEPS, .exact = options->exact}};
-    size_t chosen = NO_COLUMN;
-    bool ok = table_open(&table, path, options, SHAPE_LIST, NULL, 0, report) &&
-              choose_column(&table, options->steps_column, &chosen);
-    if (ok) {
-        log.clock = find_clock(&table, chosen);
-        log.counts_epochs = log.clock != NO_COLUMN && strcasestr(table.names[log.clock], "epoch");
-        ok = values_walk(&table, chosen, take_step, &log) &&
-             values_set(&log.steps, &table, problem, "steps", 1);
+    step_log log = {
+        .steps = {.option = OPTION_STEPS, .noun = "stepsize", .exact = options->exact},
+        .momenta = {.option = OPTION_MOMENTA, .noun = "momentum", .exact = options->exact},
+        .durations = {.option = OPTION_DURATIONS, .noun = "duration"}};
+    if (table_open(&table, path, options, SHAPE_LIST, NULL, report)) {
+        read_log(&log, &table, problem);
     }
-    if (ok) {
-        values_say(&log.steps, &table, chosen);
-        set_durations(&log, &table, problem);
-    }
-    free(log.times.bytes);
+    free(log.trends);
+    free(log.counts.bytes);
+    free(log.columns.rivals.bytes);
     values_free(&log.steps);
-    table_close(&table);
-    return report->status;
+    values_free(&log.momenta);
+    values_free(&log.durations);
+    return table_close(&table);
 }

@@ -1,12 +1,64 @@
 #include "io/read/table.h"
 
+#include "core/decimal.h"
 #include "io/read/cell.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NAMED = 12 };
+/* ---- Opening ---- */
+
+static const struct {
+    char mark;
+    const char *name;
+} separators[] = {{',', "comma"},
+                  {';', "semicolon"},
+                  {'\t', "tab"},
+                  {' ', "space"},
+                  {'|', "'|'"},
+                  {'\t', "\\t"},
+                  {0}};
+
+static bool parse_options(const input_table *table, char *separator, header_choice *header)
+{
+    static const char *const answers[] = {"yes", "no", "true", "false", NULL};
+    const char *text = table->options->separator;
+    *separator = text && *text && !text[1] && strchr(",;\t |:!$%&*/=@^~", *text) ? *text : '\0';
+    for (size_t i = 0; text && separators[i].mark; i++) {
+        if (names_match(text, separators[i].name)) {
+            *separator = separators[i].mark;
+        }
+    }
+    if (text && !*separator) {
+        return table_fault(
+            table,
+            "--separator takes comma, semicolon, tab, space or a mark such as '|', not '%.60s'",
+            text);
+    }
+    text = table->options->header;
+    size_t answer = text ? name_rank(text, answers) : 0;
+    *header = !text ? HEADER_JUDGE : answer % 2 ? HEADER_NO : HEADER_YES;
+    return answer != SIZE_MAX || table_fault(table, "--header takes yes or no, not '%.60s'", text);
+}
+
+static bool is_arff(const char *line)
+{
+    for (line += strspn(line, " \r\n"); *line == '%'; line += strspn(line, " \r\n")) {
+        line += strcspn(line, "\r\n");
+    }
+    return strncmp(line, "@relation", 9) == 0 || strncmp(line, "@RELATION", 9) == 0;
+}
+
+/* As in "+1 1:0.5 2:1.2". A time of day can look the same, so this only explains a fault. */
+static bool may_be_libsvm(const char *line)
+{
+    const char *gap = line + strspn(line, "+-.0123456789");
+    const char *index = gap + strspn(gap, " \t");
+    size_t digits = strspn(index, "0123456789");
+    return gap > line && index > gap &&
+           ((digits > 0 && index[digits] == ':') || strncmp(index, "qid:", 4) == 0);
+}
 
 static bool take_names(input_table *table, const row *first)
 {
@@ -28,17 +80,32 @@ static bool take_names(input_table *table, const row *first)
 }
 
 bool table_open(input_table *table, const char *path, const read_options *options, file_shape shape,
-                const char *const *names, size_t count, read_report *report)
+                const name_list *known, read_report *report)
 {
+    char separator = '\0';
+    header_choice header = HEADER_JUDGE;
     report_clear(report);
-    *table = (input_table){
-        .name = strcmp(path, "-") ? path : "standard input", .options = options, .report = report};
-    table->rows = rows_open(path, table->name, report);
+    *table = (input_table){.name = strcmp(path, "-") ? path : "standard input",
+                           .options = options,
+                           .report = report,
+                           .shape = shape};
+    table->rows =
+        parse_options(table, &separator, &header) ? rows_open(path, table->name, report) : NULL;
     if (!table->rows) {
         return false;
     }
-    if (!layout_find(table->rows, shape, names, count, &table->layout)) {
+    if (is_arff(rows_head(table->rows))) {
+        return table_fault(
+            table,
+            "this is Weka's ARFF format; delete the lines down to @data, and the rest is CSV");
+    }
+    table->may_be_libsvm = may_be_libsvm(rows_head(table->rows));
+    if (!layout_find(table->rows, shape, separator, header, known, &table->layout)) {
         return table_no_memory(table);
+    }
+    /* A fault in the first rows spoils the judgement of them. Cases are still answered up to it. */
+    if (!known && !table_ended(table)) {
+        return false;
     }
     rows_start(table->rows, table->layout.separator);
     while ((table->row = rows_next(table->rows)) && table->row->line < table->layout.first_line) {
@@ -51,24 +118,37 @@ bool table_open(input_table *table, const char *path, const read_options *option
     return take_names(table, table->row) || table_no_memory(table);
 }
 
-void table_close(input_table *table)
+alphacalc_status table_close(input_table *table)
 {
+    table_explain(table);
     for (size_t i = 0; table->names && i < table->width; i++) {
         free(table->names[i]);
     }
     free(table->names);
     free(table->layout.numeric);
     rows_close(table->rows);
+    return table->report ? table->report->status : ALPHACALC_OK;
 }
+
+/* ---- Rows ---- */
 
 bool table_next(input_table *table)
 {
     while (!table->row_is_pending) {
         table->row = rows_next(table->rows);
         table->row_is_pending = !table->row || !table->row->is_comment;
+        table->comments += !table->row_is_pending;
     }
     table->row_is_pending = false;
+    if (table->row && table->row->spans_lines && !table->long_row) {
+        table->long_row = table->row->line;
+    }
     return table->row != NULL;
+}
+
+static const char *row_noun(const input_table *table)
+{
+    return rows_format(table->rows) == ROWS_CSV ? "line" : "record";
 }
 
 bool table_ended(const input_table *table)
@@ -85,9 +165,10 @@ bool table_row_fits(const input_table *table)
     bool is_short = r->count < table->width;
     size_t cells = is_short ? r->count : r->extent;
     table_cell_fault(table, is_short ? cells : table->width,
-                     "the row has %zu cell%s, but line %zu has %zu", cells, plural(cells),
-                     table->layout.first_line, table->width);
-    if (!is_short && table->layout.separator == ',') {
+                     "the row has %zu cell%s, but %s %zu has %zu", cells, plural(cells),
+                     row_noun(table), table->layout.first_line ? table->layout.first_line : 1,
+                     table->width);
+    if (!is_short && table->layout.separator == ',' && rows_format(table->rows) == ROWS_CSV) {
         report_add(table->report, "; a cell with a comma in it needs quotes");
     }
     return false;
@@ -127,84 +208,37 @@ bool table_settle_mark(input_table *table, size_t column, char *text)
     return !form.is_number || settle_mark(table, column, text, form);
 }
 
+static bool refuse_text(const input_table *table, size_t column, const char *text)
+{
+    const char *hint = strpbrk(text, "0123456789") ? " in the form -1234.5 or 1.2e-3" : "";
+    if (cell_is_complex(text)) {
+        return table_cell_fault(table, column,
+                                "%.60s is complex; save the real parts, or for the eigenvalues of "
+                                "a covariance call eigvalsh rather than eig",
+                                text);
+    }
+    if (strcmp(text, "...") == 0) {
+        hint = ": printing left some out; save them all, as numpy.savetxt does";
+    }
+    return table_cell_fault(table, column, "\"%.40s\" is not a number%s", text, hint);
+}
+
 bool table_number(input_table *table, size_t column, double *value)
 {
     char *text = table->row->cells[column];
+    if (table->layout.decimal_mark != ',' && decimal_scan(text, value) && isfinite(*value)) {
+        return true;
+    }
     number_form form = cell_form(text);
-    *value = NAN;
     if (!form.is_number) {
-        return cell_is_missing(text) ||
-               table_cell_fault(table, column, "\"%.40s\" is not a number%s", text,
-                                strpbrk(text, "0123456789") ? " in the form -1234.5 or 1.2e-3"
-                                                            : "");
+        *value = table->shape == SHAPE_DATA ? cell_truth(text) : NAN;
+        table->saw_truth_value |= !isnan(*value);
+        return !isnan(*value) || cell_is_missing(text) || refuse_text(table, column, text);
     }
-    if (!settle_mark(table, column, text, form)) {
-        return false;
-    }
-    *value = strtod(text, NULL);
-    return isfinite(*value) || table_cell_fault(table, column, "%.40s is too large", text);
-}
-
-/* ---- Columns ---- */
-
-static size_t count_named(const input_table *table, const char *name, bool exactly, size_t *column)
-{
-    size_t count = 0;
-    for (size_t i = 0; *name && i < table->width; i++) {
-        if (exactly ? strcmp(table->names[i], name) == 0 : names_match(table->names[i], name)) {
-            *column = i;
-            count++;
-        }
-    }
-    return count;
-}
-
-size_t table_find(const input_table *table, const char *name, const char *option)
-{
-    size_t column = NO_COLUMN;
-    size_t count = count_named(table, name, true, &column);
-    count = count ? count : count_named(table, name, false, &column);
-    if (count > 1) {
-        table_fault(table, "%zu columns are called \"%.80s\"; give %s a position, such as %zu",
-                    count, name, option, column + 1);
-        return NO_COLUMN;
-    }
-    if (count == 0 && cell_is_count(name) && !table->layout.header_is_numbers) {
-        column = strtoul(name, NULL, 10) - 1;
-    }
-    if (column >= table->width) {
-        table_fault(table, "%s asks for \"%.80s\", but the columns are ", option, name);
-        table_say_columns(table, NULL);
-        return NO_COLUMN;
-    }
-    return column;
-}
-
-bool table_is_index(const input_table *table, size_t column)
-{
-    static const char *const labels[] = {"",      "index",    "level_0", "id",   "row",
-                                         "rowid", "rownames", "rowname", "...1", NULL};
-    const char *name = table->names[column];
-    return table->layout.has_header && table->width > 1 &&
-           (name_rank(name, labels) != SIZE_MAX || name_mentions(name, "Unnamed:"));
-}
-
-bool table_is_numeric(const input_table *table, size_t column)
-{
-    return column < table->layout.width && table->layout.numeric[column] &&
-           !table_is_index(table, column);
-}
-
-size_t table_count_columns(const input_table *table, column_test *test, size_t *first)
-{
-    size_t count = 0;
-    *first = NO_COLUMN;
-    for (size_t i = 0; i < table->width; i++) {
-        if (test(table, i) && count++ == 0) {
-            *first = i;
-        }
-    }
-    return count;
+    cell_unwrap(text);
+    *value = form.value;
+    return settle_mark(table, column, text, form) &&
+           (isfinite(*value) || table_cell_fault(table, column, "%.40s is too large", text));
 }
 
 /* ---- Messages ---- */
@@ -215,7 +249,8 @@ bool table_cell_fault(const input_table *table, size_t column, const char *forma
     table->report->text[0] = '\0';
     table->report->status = ALPHACALC_BAD_INPUT;
     if (!table->caller_says_line) {
-        report_add(table->report, "%.400s, line %zu, ", table->name, table->row->line);
+        report_add(table->report, "%.400s, %s %zu, ", table->name, row_noun(table),
+                   table->row->line);
     }
     report_add(table->report, "column %zu", column + 1);
     report_add(table->report, *name ? " (%.80s): " : "%s: ", name);
@@ -226,53 +261,55 @@ bool table_cell_fault(const input_table *table, size_t column, const char *forma
     return false;
 }
 
-void table_say_column(const input_table *table, size_t column)
+static const char *separator_name(char mark)
 {
-    if (*table->names[column]) {
-        report_add(table->report, "\"%.80s\"", table->names[column]);
-    } else {
-        report_add(table->report, "%zu", column + 1);
+    size_t i = 0;
+    while (separators[i].mark && separators[i].mark != mark) {
+        i++;
     }
+    return separators[i].name;
 }
 
-void table_say_these(const input_table *table, const size_t *columns, size_t count)
+void table_explain(const input_table *table)
 {
-    for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
-        report_add(table->report, "%s", i ? ", " : "");
-        table_say_column(table, columns[i]);
+    if (!table->rows || table->report->status != ALPHACALC_BAD_INPUT) {
+        return;
     }
-    if (count > MOST_NAMED) {
-        report_add(table->report, " and %zu more", count - MOST_NAMED);
+    if (table->may_be_libsvm) {
+        report_add(table->report,
+                   "; the file seems to be in the sparse LIBSVM format: load it with "
+                   "scikit-learn's load_svmlight_file, and save it as CSV");
+    } else if (table->layout.rival) {
+        report_add(table->report, "; if the cells were split wrongly, try --separator %s",
+                   separator_name(table->layout.rival));
     }
-}
-
-void table_say_columns(const input_table *table, column_test *test)
-{
-    size_t columns[MOST_NAMED];
-    size_t count = 0;
-    for (size_t i = 0; i < table->width; i++) {
-        if ((!test || test(table, i)) && count++ < MOST_NAMED) {
-            columns[count - 1] = i;
-        }
-    }
-    table_say_these(table, columns, count);
 }
 
 void table_say_layout(const input_table *table)
 {
+    const layout *found = &table->layout;
+    read_report *report = table->report;
     if (table->has_title) {
-        report_add(table->report, "; skipped the text above line %zu", table->layout.first_line);
+        report_add(report, "; skipped the text above line %zu", found->first_line);
     }
-    if (table->layout.header_is_numbers) {
-        report_add(table->report, "; took the numbers on line %zu for column names",
-                   table->layout.first_line);
+    if (found->header_is_numbers && !table->options->header) {
+        report_add(report,
+                   "; took the numbers on line %zu for column names (if they are values, give "
+                   "--header no)",
+                   found->first_line);
     }
-    if (table->saw_decimal_comma) {
-        report_add(table->report, "; took commas for decimal marks");
+    if (found->may_be_header) {
+        report_add(report,
+                   "; took line %zu for values (if it is the header that pandas writes, give "
+                   "--header yes)",
+                   found->first_line);
     }
-}
-
-bool table_accepted(const input_table *table, alphacalc_problem *problem, alphacalc_status status)
-{
-    return status == ALPHACALC_OK || table_fault(table, "%s", alphacalc_message(problem));
+    if (table->long_row) {
+        report_add(report, "; a quote on line %zu joins the lines below to its cell",
+                   table->long_row);
+    }
+    report_count(report, "; skipped ", table->comments, "line", " starting with #");
+    report_add(report, "%s%s%s", table->has_label ? "; took the first cell for a label" : "",
+               table->saw_decimal_comma ? "; took commas for decimal marks" : "",
+               table->saw_truth_value ? "; took True for 1 and False for 0" : "");
 }

@@ -13,6 +13,7 @@ typedef struct {
     size_t count;
     char **column_labels; /* or NULL */
     size_t top, left;     /* where the probabilities start */
+    size_t scaled;        /* the rows that --normalize changed */
 } grid;
 
 static bool copy_row(grid *cells, const input_table *table)
@@ -114,36 +115,75 @@ static bool labels_agree(const grid *cells, const input_table *table, size_t sta
     for (size_t i = cells->top; i < cells->count; i++) {
         shared += names_match(cells->rows[i].cells[0], own);
     }
-    return shared == 0 || names_match(label, own) ||
+    bool may_differ = shared == 0 && !table->layout.header_is_numbers;
+    return may_differ || names_match(label, own) ||
            table_cell_fault(table, 0,
                             "state %zu is \"%.40s\" here but \"%.40s\" in the header; put rows and "
                             "columns in the same order",
                             state + 1, label, own);
 }
 
-static bool take_probabilities(value_list *list, input_table *table, size_t left)
+/* The slack lets 0.333333 three times pass. */
+static bool is_one(double sum)
 {
-    double sum = 0;
-    for (size_t j = left; j < table->width; j++) {
-        double p;
-        if (!table_number(table, j, &p)) {
+    return fabs(sum - 1) <= SUM_TOLERANCE * (1 + 1e-6);
+}
+
+static bool columns_sum_to_one(const grid *cells, const input_table *table)
+{
+    for (size_t j = cells->left; j < table->width; j++) {
+        double sum = 0;
+        for (size_t i = cells->top; i < cells->count; i++) {
+            sum += cell_form(cells->rows[i].cells[j]).value;
+        }
+        if (!is_one(sum)) {
             return false;
         }
-        if (!(p >= 0 && p <= 1 + SUM_TOLERANCE)) {
+    }
+    return true;
+}
+
+static bool refuse_sum(const grid *cells, const input_table *table, double sum)
+{
+    const char *way_on = "; --normalize scales rounded chances, or counts, so that they do";
+    if (columns_sum_to_one(cells, table)) {
+        way_on = "; the columns do, so transpose the matrix";
+    } else if (sum == 0 || isinf(sum)) {
+        way_on = "";
+    } else if (table->options->exact) {
+        way_on = "; --normalize would round the chances, so it can't mend that under --digits";
+    }
+    return report_fault(table->report, table->name, table->row->line,
+                        "columns %zu to %zu sum to %.10g; a row holds the chances of leaving one "
+                        "state, and must sum to 1 within 1e-6%s",
+                        cells->left + 1, table->width, sum, way_on);
+}
+
+static bool take_probabilities(value_list *list, grid *cells, input_table *table)
+{
+    double chances[MOST_STATES + 1];
+    double sum = 0;
+    bool normalize = table->options->normalize && !list->exact;
+    for (size_t j = cells->left; j < table->width; j++) {
+        if (!table_number(table, j, &chances[j])) {
+            return false;
+        }
+        if (!(chances[j] >= 0)) {
             return table_cell_fault(table, j, "\"%.40s\" is not a probability from 0 to 1",
                                     table->row->cells[j]);
         }
-        if (!values_add(list, table, j, p)) {
+        sum += chances[j];
+    }
+    if (!is_one(sum) && !(normalize && sum > 0 && isfinite(sum))) {
+        return refuse_sum(cells, table, sum);
+    }
+    cells->scaled += !is_one(sum);
+    for (size_t j = cells->left; j < table->width; j++) {
+        if (!values_add(list, table, j, normalize ? chances[j] / sum : chances[j])) {
             return false;
         }
-        sum += p;
     }
-    /* The slack lets 0.333333 three times pass. */
-    return fabs(sum - 1) <= SUM_TOLERANCE * (1 + 1e-6) ||
-           report_fault(table->report, table->name, table->row->line,
-                        "columns %zu to %zu sum to %.10g; a row holds the chances of leaving one "
-                        "state, and must sum to 1 within 1e-6",
-                        left + 1, table->width, sum);
+    return true;
 }
 
 alphacalc_status read_transitions(alphacalc_problem *problem, const char *path,
@@ -151,24 +191,28 @@ alphacalc_status read_transitions(alphacalc_problem *problem, const char *path,
 {
     input_table table;
     grid cells = {0};
-    value_list list = {.noun = "probability", .limit = SIZE_MAX, .exact = options->exact};
-    bool ok = table_open(&table, path, options, SHAPE_MATRIX, NULL, 0, report) &&
+    value_list list = {
+        .option = OPTION_TRANSITIONS, .noun = "probability", .exact = options->exact};
+    bool ok = table_open(&table, path, options, SHAPE_MATRIX, NULL, report) &&
               read_grid(&cells, &table) && find_labels(&cells, &table);
     size_t states = cells.count - cells.top;
     for (size_t state = 0; ok && state < states; state++) {
         table.row = &cells.rows[cells.top + state];
-        ok = labels_agree(&cells, &table, state) && take_probabilities(&list, &table, cells.left);
+        ok = labels_agree(&cells, &table, state) && take_probabilities(&list, &cells, &table);
     }
-    ok = ok && values_set(&list, &table, problem, "transitions", states);
-    if (ok) {
+    if (ok && values_set(&list, &table, problem, states)) {
         table_say(&table, "read the transitions among %zu state%s", states, plural(states));
         if (cells.left || cells.column_labels) {
             report_add(report, "; the labels are not used, and states take the stepsizes in order");
+        }
+        report_count(report, "; scaled ", cells.scaled, "row", " to sum to 1");
+        if (cells.scaled > 0 && columns_sum_to_one(&cells, &table)) {
+            report_add(report,
+                       "; warning: the columns summed to 1, so the matrix may be transposed");
         }
         table_say_layout(&table);
     }
     values_free(&list);
     free_grid(&cells);
-    table_close(&table);
-    return report->status;
+    return table_close(&table);
 }

@@ -1,33 +1,65 @@
 #include "io/read/values.h"
 
 #include "io/read/cell.h"
+#include "problem/problem.h"
 
 #include <math.h>
 
 bool values_add(value_list *list, const input_table *table, size_t column, double value)
 {
+    const option_spec *spec = &option_specs[list->option];
     if (isnan(value)) {
         list->missing++;
         return true;
     }
-    if (list->count++ == list->limit) {
-        return table_cell_fault(table, column, "past the limit of %zu %ss", list->limit,
+    if (list->count == spec->most_entries) {
+        return table_cell_fault(table, column, "past the limit of %zu %ss", list->count,
                                 list->noun);
     }
-    bool stored = buffer_add(&list->numbers, &value, sizeof value);
+    if (value < spec->low || value > spec->high) {
+        return table_cell_fault(table, column, "the %s %g is not between %g and %g", list->noun,
+                                value, spec->low, spec->high);
+    }
+    bool stored = (list->numbers.bytes || buffer_add(&list->numbers, &(number_array){0},
+                                                     offsetof(number_array, values))) &&
+                  buffer_add(&list->numbers, &value, sizeof value);
     if (list->exact) {
         const char *text = table->row->cells[column];
-        stored = stored && buffer_add(&list->decimals, text, strlen(text)) &&
-                 buffer_add(&list->decimals, " ", 1);
+        stored = stored && buffer_add(&list->decimals, " ", 1) &&
+                 buffer_add(&list->decimals, text, strlen(text));
     }
+    list->count++;
     return stored || table_no_memory(table);
+}
+
+void values_drop_last(value_list *list)
+{
+    if (list->count == 0) {
+        return;
+    }
+    list->count--;
+    list->numbers.size -= sizeof(double);
+    if (list->exact) {
+        const char *text = list->decimals.bytes;
+        list->decimals.size =
+            (size_t)((const char *)memrchr(text, ' ', list->decimals.size) - text);
+    }
 }
 
 bool values_run_across(const input_table *table)
 {
-    size_t first;
-    return table->layout.rows == 1U + table->layout.has_header &&
-           table_count_columns(table, table_is_numeric, &first) > 1;
+    const layout *found = &table->layout;
+    return found->rows == 1U + found->has_header &&
+           (found->has_header ? table_columns(table, table_is_numeric).count : table->width) > 1;
+}
+
+/* "lr=0.4" is no label: it would take a value with it. */
+static bool starts_with_label(const input_table *table)
+{
+    const char *cell = table->row->cells[0];
+    const char *sign = strpbrk(cell, "=:([");
+    bool hides_value = sign && strpbrk(sign, "0123456789") && strcmp(cell, "[1]") != 0;
+    return table_is_index(table, 0) || (cell_is_label(cell) && !hides_value);
 }
 
 bool values_walk(input_table *table, size_t column, cell_taker *take, void *context)
@@ -45,8 +77,8 @@ bool values_walk(input_table *table, size_t column, cell_taker *take, void *cont
         if (!table_row_fits(table)) {
             return false;
         }
-        bool has_label = table_is_index(table, 0) || cell_is_label(table->row->cells[0]);
-        for (size_t i = has_label; i < table->width; i++) {
+        table->has_label = starts_with_label(table);
+        for (size_t i = table->has_label; i < table->width; i++) {
             if (!take(context, table, i)) {
                 return false;
             }
@@ -55,24 +87,11 @@ bool values_walk(input_table *table, size_t column, cell_taker *take, void *cont
     return table_ended(table);
 }
 
-bool values_set(value_list *list, const input_table *table, alphacalc_problem *problem,
-                const char *option, size_t columns)
+bool values_say(const value_list *list, const input_table *table, size_t column)
 {
     if (list->count == 0) {
         return table_fault(table, "there are no %ss in it", list->noun);
     }
-    if (list->exact) {
-        char *text = list->decimals.bytes;
-        text[list->decimals.size - 1] = '\0';
-        return table_accepted(table, problem, alphacalc_set(problem, option, text));
-    }
-    alphacalc_status status =
-        alphacalc_set_array(problem, option, values_array(list), list->count / columns, columns);
-    return table_accepted(table, problem, status);
-}
-
-void values_say(const value_list *list, const input_table *table, size_t column)
-{
     double lowest = INFINITY;
     double highest = -INFINITY;
     for (size_t i = 0; i < list->count; i++) {
@@ -82,14 +101,40 @@ void values_say(const value_list *list, const input_table *table, size_t column)
     table_say(table, "read %zu %s%s between %g and %g", list->count, list->noun,
               plural(list->count), lowest, highest);
     if (column != NO_COLUMN && (table->width > 1 || table->layout.has_header)) {
-        report_add(table->report, " from column ");
-        table_say_column(table, column);
+        table_say_column(table, " from column ", column, "");
     }
-    if (list->missing) {
-        report_add(table->report, "; dropped %zu missing value%s", list->missing,
-                   plural(list->missing));
-    }
+    report_count(table->report, "; dropped ", list->missing, "missing value", "");
     table_say_layout(table);
+    return true;
+}
+
+bool values_set(value_list *list, const input_table *table, alphacalc_problem *problem,
+                size_t columns)
+{
+    if (list->count == 0) {
+        problem_unset(problem, list->option);
+        return true;
+    }
+    if (list->exact) {
+        alphacalc_status status =
+            buffer_add(&list->decimals, "", 1)
+                ? alphacalc_set(problem, option_specs[list->option].name, list->decimals.bytes)
+                : ALPHACALC_NO_MEMORY;
+        return status == ALPHACALC_NO_MEMORY
+                   ? table_no_memory(table)
+                   : status == ALPHACALC_OK || table_fault(table, "%s", alphacalc_message(problem));
+    }
+    number_array *array = realloc(list->numbers.bytes, list->numbers.size);
+    if (!array) {
+        return table_no_memory(table);
+    }
+    list->numbers = (byte_buffer){0};
+    atomic_init(&array->owners, 1);
+    array->rows = list->count / columns;
+    array->columns = columns;
+    problem_store(problem, list->option,
+                  (option_value){.given = true, .number = NAN, .array = array});
+    return true;
 }
 
 void values_free(value_list *list)
