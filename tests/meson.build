@@ -14,8 +14,11 @@ support = declare_dependency(
   dependencies: [cmocka] + library_dependencies,
 )
 
+tap = find_program('support/tap.sh')
+
 # Each folder lists its cmocka programs in `unit_tests` and `slow_tests`, and what else they need in `extras`.
 folders = [
+  'support',
   'linalg',
   'schedule',
   'solve',
@@ -41,9 +44,9 @@ foreach folder : folders
     program = executable('test_@0@_@1@'.format(folder.underscorify(), name), folder / name + '.c', dependencies: [support, extras])
     test(
       folder / name,
-      program,
+      tap,
+      args: program,
       protocol: 'tap',
-      env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
       depends: alphacalc,
       suite: name in slow_tests ? ['slow'] : [],
       timeout: 900,
@@ -54,4 +57,5 @@ endforeach
 test('docs', find_program('docs.py'), args: alphacalc, suite: 'slow', timeout: 900)
 test('tables', find_program('../scripts/tables'), args: ['--check', '--command', alphacalc], suite: 'slow', timeout: 900)
 
+subdir('compat')
 subdir('bench')

@@ -4,9 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool is_near(double actual, double expected, double tolerance)
+{
+    return isfinite(tolerance) && (actual == expected || fabs(actual - expected) <= tolerance);
+}
+
 void check_near(double actual, double expected, double tolerance, const char *file, int line)
 {
-    if (!(actual == expected || fabs(actual - expected) <= tolerance)) {
+    if (!is_near(actual, expected, tolerance)) {
         print_error("%.17g is %.3g from %.17g; %.3g is allowed\n", actual, actual - expected,
                     expected, tolerance);
         _fail(file, line);

@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,12 +14,13 @@
 #include "core/numeric.h"
 #include "core/random.h"
 
-/* cmocka's own comparison rounds to float. A NaN on either side fails. */
+/* cmocka's own comparison rounds to float. A NaN fails, and so does an infinite tolerance. */
+bool is_near(double actual, double expected, double tolerance);
 #define assert_near(actual, expected, tolerance)                                                   \
     check_near((actual), (expected), (tolerance), __FILE__, __LINE__)
 void check_near(double actual, double expected, double tolerance, const char *file, int line);
 
-/* The estimate's error, plus `slack` for the truth's own, reaches the truth. */
+/* The estimate's finite error, plus `slack` for the truth's own, reaches the truth. */
 #define assert_covers(estimate, truth, slack)                                                      \
     assert_near((estimate).value, (truth), (estimate).error + (slack))
 
