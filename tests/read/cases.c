@@ -107,12 +107,88 @@ TEST(progress_follows_the_rows)
     assert_ends(file, "");
 }
 
+TEST(labels_are_kept_as_written)
+{
+    case_file *file = cases_of("run;d;;run\n\"=a;b\";2;0,5;NA\nshort\n");
+    case_row next;
+    assert_int_equal(cases_label_count(file), 3);
+    assert_string_equal(cases_label_name(file, 0), "run");
+    assert_string_equal(cases_label_name(file, 1), "");
+    assert_true(cases_next(file, &next, &report));
+    assert_string_equal(next.labels[0], "=a;b");
+    assert_string_equal(next.labels[1], "0,5");
+    assert_string_equal(next.labels[2], "NA");
+    assert_true(cases_next(file, &next, &report) && next.fault);
+    assert_string_equal(next.labels[0], "short");
+    assert_string_equal(next.labels[2], "");
+    assert_ends(file, "");
+}
+
+static case_file *optimizers_of(const char *path)
+{
+    static const char *const options[COUNT] = {"loss", "d", "weight_decay", "nesterov"};
+    return cases_open(path, &(read_options){0}, options, numeric, COUNT, &report);
+}
+
+TEST(the_optimizer_is_obeyed_with_a_note)
+{
+    case_file *file = optimizers_of(sample_of("d,Weight decay,nesterov\n2,0.1,True\n"));
+    assert_says(&report, "options, not labels, columns \"Weight decay\", \"nesterov\"");
+    assert_next(file, "|2|0.1|True|");
+    assert_ends(file, "");
+}
+
+TEST(loss_is_an_option_only_where_it_names_one)
+{
+    case_file *file = optimizers_of(sample_of("metric,d,loss\nmse,2,0.31\nmse,3,\n"));
+    assert_says(&report, "labels, not options, columns \"metric\", \"loss\"");
+    assert_false(cases_has_column(file, 0));
+    assert_next(file, "|2|||");
+    cases_close(file);
+
+    file = optimizers_of(sample_of("d,loss,loss\n1,huber,0.5\n2,MSE,0.25\n3,half_mse,1\n"));
+    assert_says(&report, "a loss other than half_mse or mse is not used");
+    assert_int_equal(cases_label_count(file), 1);
+    assert_next(file, "|1|||");
+    assert_next(file, "MSE|2|||");
+    assert_next(file, "half_mse|3|||");
+    assert_ends(file, "");
+}
+
+TEST(a_late_loss_is_not_ignored)
+{
+    for (int is_blank = 0; is_blank <= 1; is_blank++) {
+        FILE *text = sample_begin();
+        fputs("d,loss\n", text);
+        for (int i = 0; i < 300; i++) {
+            fputs(is_blank ? "1,\n" : "1,huber\n", text);
+        }
+        fputs("2,mse\n", text);
+        case_file *file = optimizers_of(sample_path());
+        for (int i = 0; i < 300; i++) {
+            assert_next(file, "|1|||");
+        }
+        if (is_blank) {
+            assert_next(file, "mse|2|||");
+        } else {
+            assert_fault(file, 302, "column 2 (loss): the column was taken for labels");
+        }
+        assert_ends(file, "");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(programs_save_the_same_cases), cmocka_unit_test(other_columns_are_named),
-        cmocka_unit_test(a_bad_row_spoils_no_other),    cmocka_unit_test(a_bad_header_is_refused),
+        cmocka_unit_test(programs_save_the_same_cases),
+        cmocka_unit_test(other_columns_are_named),
+        cmocka_unit_test(a_bad_row_spoils_no_other),
+        cmocka_unit_test(a_bad_header_is_refused),
         cmocka_unit_test(progress_follows_the_rows),
+        cmocka_unit_test(labels_are_kept_as_written),
+        cmocka_unit_test(the_optimizer_is_obeyed_with_a_note),
+        cmocka_unit_test(loss_is_an_option_only_where_it_names_one),
+        cmocka_unit_test(a_late_loss_is_not_ignored),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

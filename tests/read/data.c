@@ -73,6 +73,53 @@ TEST(a_thousand_columns_are_the_limit)
     assert_says(&read_into("data", path, "2:1001")->report, "read 2 rows of 1000 features");
 }
 
+static const reading *regression_of(const char *text, const char *target, const char *columns)
+{
+    return read_with("data", sample_of(text), (read_options){.target = target, .columns = columns});
+}
+
+TEST(the_target_is_never_a_feature)
+{
+    static const char table[] = "x,y,z\n1.5,10,2\n4,NA,5\n-1,30,7\n";
+    static const char *const lists[] = {NULL, "x,z", "x:z", "x,y,z"};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        const reading *result = regression_of(table, i % 2 ? "2" : "y", lists[i]);
+        assert_holds(result, "data", "1.5 2 -1 7");
+        assert_holds(result, "response", "10 30");
+        assert_says(&result->report, "from columns \"x\", \"z\"; the target is column \"y\"");
+        assert_says(&result->report, "dropped 1 row with a missing value in column \"y\"");
+    }
+    assert_refused(regression_of(table, "w", NULL), "--target asks for \"w\", but the columns are");
+    assert_refused(regression_of(table, "y", "y"), "no features beside the target");
+    assert_refused(regression_of(birds, "kind", "2:3"), "the target of least squares is a number");
+    assert_says(&data_of("x,target\n1.5,2\n", NULL)->report, "with --target");
+}
+
+TEST(a_new_table_drops_the_old_target)
+{
+    const reading *result = regression_of("x,y\n1.5,2\n", "y", NULL);
+    read_report report;
+    read_data(result->problem, sample_of("x\n3\n4\n"), &(read_options){0}, &report);
+    assert_holds(result, "data", "3 4");
+    assert_holds(result, "response", "");
+}
+
+TEST(every_column_is_accounted_for)
+{
+    const reading *result = regression_of(birds, "mass_g", "2");
+    assert_says(&result->report, "left out the text in columns \"kind\", \"sex\"");
+    assert_says(&result->report, "left out column \"year\", not in --columns");
+
+    const char *path = sample_of("x,one,y\n1.5,1,2\n4,1,2\n");
+    result = read_into("data", path, NULL);
+    assert_silent_on(&result->report, "constant");
+    read_report report;
+    alphacalc_set(result->problem, "standardize", "true");
+    assert_int_equal(read_data(result->problem, path, &(read_options){.target = "y"}, &report),
+                     ALPHACALC_OK);
+    assert_says(&report, "the constant column \"one\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -82,6 +129,9 @@ int main(void)
         cmocka_unit_test(a_total_is_not_a_row),
         cmocka_unit_test(an_index_is_never_a_feature_unnoticed),
         cmocka_unit_test(a_thousand_columns_are_the_limit),
+        cmocka_unit_test(the_target_is_never_a_feature),
+        cmocka_unit_test(a_new_table_drops_the_old_target),
+        cmocka_unit_test(every_column_is_accounted_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

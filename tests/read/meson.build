@@ -3,3 +3,13 @@ unit_tests = ['numbers', 'layout', 'steps', 'spectrum', 'transitions', 'data', '
 extras = declare_dependency(
   link_with: static_library('sample', 'sample.c', dependencies: support),
 )
+
+test(
+  'read/memory',
+  executable(
+    'test_read_memory',
+    'memory.c',
+    dependencies: [support, extras],
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup',
+  ),
+)

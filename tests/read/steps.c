@@ -96,6 +96,55 @@ TEST(exact_steps_keep_every_digit)
     alphacalc_free(problem);
 }
 
+TEST(momenta_stay_with_their_stepsizes)
+{
+    const char *path =
+        sample_of("step,lr-SGD,lr-SGD-momentum\n0,0.1,0.95\n0,,\n1,0.5,0.5\n2,0.6,0.6\n"
+                  "1,0.2,0.9\n2,0.3,0.85\n2,0.3,0.85\n");
+    const reading *result = read_into("steps", path, NULL);
+    assert_holds(result, "momenta", "");
+    assert_says(&result->report, "did not use the momentum in column \"lr-SGD-momentum\"");
+    for (int exact = 0; exact <= 1; exact++) {
+        result = read_with("steps", path, (read_options){.momentum_column = "3", .exact = exact});
+        assert_holds(result, "steps", "0.1 0.2 0.3");
+        assert_holds(result, "momenta", "0.95 0.9 0.85");
+    }
+}
+
+TEST(a_bad_momentum_is_refused)
+{
+    read_options options = {.momentum_column = "m"};
+    assert_refused(read_with("steps", sample_of("lr,m\n0.1,0.9\n0.2,\n"), options),
+                   "line 3, column 2 (m): the row has a stepsize but no momentum");
+    assert_refused(read_with("steps", sample_of("lr,m\n0.1,1\n"), options),
+                   "the momentum 1 is not between 0 and 0.999");
+    assert_refused(read_with("steps", sample_of("lr\n0.1\n"), options),
+                   "--momentum-column asks for \"m\"");
+}
+
+TEST(counts_can_be_turned_off)
+{
+    const char *path = sample_of("epoch,step,lr\n0,0,0.4\n0,5,0.3\n1,0,0.2\n1,5,0.1\n");
+    assert_refused(read_into("steps", path, NULL), "--count-column (\"none\"");
+    const reading *result = read_with("steps", path, (read_options){.count_column = "none"});
+    assert_holds(result, "steps", "0.4 0.3 0.2 0.1");
+    assert_holds(result, "durations", "");
+}
+
+TEST(bad_json_names_the_cause)
+{
+    assert_refused(steps_of("{\"lr\": 0.4}\n{\"lr\": 0.2}\n{\"lr\": 0.", NULL),
+                   "line 3: this is not valid JSON");
+    assert_refused(steps_of("{\"lr\": 0.4, \"lr\": 0.2}", NULL), "duplicate");
+    assert_refused(steps_of("{'lr': 0.4}\n{'lr': 0.2}\n", NULL), "json.dumps");
+    assert_refused(steps_of("// run 3\n{\"lr\": 0.4}\n{\"lr\": 0.2}\n", NULL),
+                   "if the file is JSON");
+    assert_refused(steps_of("[{\"lr\": 0.4}, 0.2]", NULL), "record 2 is of another kind");
+    assert_refused(steps_of("[{\"lr\": 0.4}, {\"lr\": [0.2, 0.1]}]", NULL),
+                   "record 2, column 1 (lr)");
+    assert_refused(steps_of("[0.4, 0.2", NULL), "a whole list");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +154,10 @@ int main(void)
         cmocka_unit_test(bad_logs_name_the_line),
         cmocka_unit_test(a_million_steps_are_the_limit),
         cmocka_unit_test(exact_steps_keep_every_digit),
+        cmocka_unit_test(momenta_stay_with_their_stepsizes),
+        cmocka_unit_test(a_bad_momentum_is_refused),
+        cmocka_unit_test(counts_can_be_turned_off),
+        cmocka_unit_test(bad_json_names_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -133,7 +133,9 @@ static bool suggest_columns(const feature_table *data, const input_table *table)
 static bool refuse_column(const feature_table *data, const input_table *table, size_t column)
 {
     if (column == data->target) {
-        report_add(table->report, "; the target of least squares is a number");
+        report_add(
+            table->report,
+            "; the target of least squares is a number, so code it as one, or do without --target");
     }
     return !table_is_numeric(table, column) && suggest_columns(data, table);
 }
@@ -237,15 +239,18 @@ static bool is_constant(const feature_table *data, size_t feature)
 static void say_what_was_left_out(const feature_table *data, const input_table *table)
 {
     column_set left = {0};
+    column_set text = {0};
     for (size_t column = 0; column < table->width; column++) {
         size_t i = 0;
         while (i < data->used && data->columns[i] != column) {
             i++;
         }
         if (i == data->used) {
-            column_set_add(&left, column);
+            bool is_text = !table_is_numeric(table, column) && !table_is_index(table, column);
+            column_set_add(is_text ? &text : &left, column);
         }
     }
+    table_say_set(table, "; left out the text in column", &text, "");
     if (table->options->columns) {
         table_say_set(table, "; left out column", &left, ", not in --columns");
     } else {
@@ -304,9 +309,8 @@ alphacalc_status read_data(alphacalc_problem *problem, const char *path,
     input_table table;
     feature_table data = {.cells = {.option = OPTION_DATA, .noun = "cell"},
                           .response = {.option = OPTION_RESPONSE, .noun = "target"}};
-    if (table_open(&table, path, options, SHAPE_DATA, NULL, report) &&
-        choose_columns(&data, &table) && read_rows(&data, &table) &&
-        rows_are_usable(&data, &table)) {
+    if (table_open(&table, path, options, SHAPE_DATA, report) && choose_columns(&data, &table) &&
+        read_rows(&data, &table) && rows_are_usable(&data, &table)) {
         say_what_was_read(&data, &table, problem->options[OPTION_STANDARDIZE].number > 0);
         if (values_set(&data.cells, &table, problem, data.count)) {
             values_set(&data.response, &table, problem, 1);

@@ -54,8 +54,9 @@ typedef struct {
 } case_row;
 
 /* `names` are the columns to look for, and `numeric` says which of them hold numbers; both must
- * outlive the file. On success the report names the other columns, which are labels. NULL on
- * failure, with the status in the report. */
+ * outlive the file. On success the report names the other columns, which are labels. So is
+ * "loss", unless it holds one of that option's words. NULL on failure, with the status in the
+ * report. */
 case_file *cases_open(const char *path, const read_options *options, const char *const *names,
                       const bool *numeric, size_t count, read_report *report);
 bool cases_has_column(const case_file *file, size_t name);

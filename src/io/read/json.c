@@ -4,6 +4,7 @@
 #include "io/read/buffer.h"
 #include "io/read/printed.h"
 
+#include <errno.h>
 #include <jansson.h>
 
 #define BLANKS " \t\r\n"
@@ -20,6 +21,7 @@ struct json_rows {
     size_t count;
     size_t given; /* records, the names included */
     json_error_t error;
+    bool lacks_memory; /* which Jansson may report as bad syntax, or not at all */
 };
 
 static bool starts_as_json(const char *head)
@@ -41,9 +43,11 @@ bool json_rows_fit(const char *head)
 
 static json_t *parse_value(json_rows *rows)
 {
+    errno = 0;
     json_t *value = json_loadb(
         rows->text + rows->position, rows->size - rows->position,
         JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &rows->error);
+    rows->lacks_memory = !value && errno == ENOMEM;
     if (value) {
         rows->position += (size_t)rows->error.position;
         rows->position += strspn(rows->text + rows->position, BLANKS);
@@ -109,18 +113,19 @@ static json_t *records_of(json_t *document)
 
 /* ---- Opening ---- */
 
-/* A failed allocation may leave no message. */
 static bool report_syntax(const json_rows *rows, const char *name, read_report *report)
 {
-    if (!*rows->error.text || json_error_code(&rows->error) == json_error_out_of_memory) {
+    if (rows->lacks_memory) {
         return report_no_memory(report, name);
     }
     size_t line = rows->error.line > 0 ? (size_t)rows->error.line : 1;
     for (size_t i = 0; i < rows->position; i++) {
         line += rows->text[i] == '\n';
     }
-    return report_fault(report, name, line, "this is not valid JSON or a whole list: %s",
-                        rows->error.text);
+    bool is_python = strstr(rows->text + rows->position, "{'") != NULL;
+    return report_fault(report, name, line, "this is not valid JSON or a whole list: %s%s",
+                        rows->error.text,
+                        is_python ? "; write Python's dicts with json.dumps" : "");
 }
 
 /* TensorBoard exports [wall time, step, value], with the time in seconds since 1970. */

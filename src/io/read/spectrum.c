@@ -70,7 +70,7 @@ alphacalc_status read_spectrum(alphacalc_problem *problem, const char *path,
     input_table table;
     spectrum found = {.values = {.option = OPTION_SPECTRUM, .noun = "eigenvalue"}};
     size_t column = NO_COLUMN;
-    bool ok = table_open(&table, path, options, SHAPE_LIST, NULL, report) &&
+    bool ok = table_open(&table, path, options, SHAPE_LIST, report) &&
               choose_column(&table, &column) &&
               values_walk(&table, column, take_eigenvalue, &found);
     if (ok && found.lowest < -ROUNDING * found.highest) {

@@ -247,7 +247,7 @@ alphacalc_status read_steps(alphacalc_problem *problem, const char *path,
         .steps = {.option = OPTION_STEPS, .noun = "stepsize", .exact = options->exact},
         .momenta = {.option = OPTION_MOMENTA, .noun = "momentum", .exact = options->exact},
         .durations = {.option = OPTION_DURATIONS, .noun = "duration"}};
-    if (table_open(&table, path, options, SHAPE_LIST, NULL, report)) {
+    if (table_open(&table, path, options, SHAPE_LIST, report)) {
         read_log(&log, &table, problem);
     }
     free(log.trends);

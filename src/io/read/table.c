@@ -60,6 +60,12 @@ static bool may_be_libsvm(const char *line)
            ((digits > 0 && index[digits] == ':') || strncmp(index, "qid:", 4) == 0);
 }
 
+/* A line below the first opens an object. This too only explains a fault. */
+static bool may_be_json(const char *head)
+{
+    return strstr(head, "\n{") != NULL;
+}
+
 static bool take_names(input_table *table, const row *first)
 {
     const layout *found = &table->layout;
@@ -79,8 +85,8 @@ static bool take_names(input_table *table, const row *first)
     return table->names != NULL;
 }
 
-bool table_open(input_table *table, const char *path, const read_options *options, file_shape shape,
-                const name_list *known, read_report *report)
+bool table_judge(input_table *table, const char *path, const read_options *options,
+                 file_shape shape, const name_list *known, read_report *report)
 {
     char separator = '\0';
     header_choice header = HEADER_JUDGE;
@@ -100,13 +106,13 @@ bool table_open(input_table *table, const char *path, const read_options *option
             "this is Weka's ARFF format; delete the lines down to @data, and the rest is CSV");
     }
     table->may_be_libsvm = may_be_libsvm(rows_head(table->rows));
-    if (!layout_find(table->rows, shape, separator, header, known, &table->layout)) {
-        return table_no_memory(table);
-    }
-    /* A fault in the first rows spoils the judgement of them. Cases are still answered up to it. */
-    if (!known && !table_ended(table)) {
-        return false;
-    }
+    table->may_be_json = may_be_json(rows_head(table->rows));
+    return layout_find(table->rows, shape, separator, header, known, &table->layout) ||
+           table_no_memory(table);
+}
+
+bool table_start(input_table *table)
+{
     rows_start(table->rows, table->layout.separator);
     while ((table->row = rows_next(table->rows)) && table->row->line < table->layout.first_line) {
         table->has_title = true;
@@ -116,6 +122,14 @@ bool table_open(input_table *table, const char *path, const read_options *option
     }
     table->row_is_pending = !table->layout.has_header;
     return take_names(table, table->row) || table_no_memory(table);
+}
+
+bool table_open(input_table *table, const char *path, const read_options *options, file_shape shape,
+                read_report *report)
+{
+    /* A fault in the first rows spoils the judgement of them. */
+    return table_judge(table, path, options, shape, NULL, report) && table_ended(table) &&
+           table_start(table);
 }
 
 alphacalc_status table_close(input_table *table)
@@ -279,6 +293,8 @@ void table_explain(const input_table *table)
         report_add(table->report,
                    "; the file seems to be in the sparse LIBSVM format: load it with "
                    "scikit-learn's load_svmlight_file, and save it as CSV");
+    } else if (table->may_be_json && rows_format(table->rows) == ROWS_CSV) {
+        report_add(table->report, "; if the file is JSON, remove the other text from it");
     } else if (table->layout.rival) {
         report_add(table->report, "; if the cells were split wrongly, try --separator %s",
                    separator_name(table->layout.rival));

@@ -23,12 +23,19 @@ typedef struct {
     size_t long_row;       /* the line of the first row that spans several, or 0 */
     bool row_is_pending;   /* the first row has been read, and not yet given */
     bool caller_says_line; /* so the fault of a cell starts at its column */
-    bool has_title, has_label, saw_decimal_comma, saw_truth_value, may_be_libsvm;
+    bool has_title, has_label, saw_decimal_comma, saw_truth_value;
+    bool may_be_libsvm, may_be_json;
 } input_table;
 
-/* `known` is as for layout_find(). Call table_close() whatever the outcome. */
+/* Call table_close() whatever the outcome. */
 bool table_open(input_table *table, const char *path, const read_options *options, file_shape shape,
-                const name_list *known, read_report *report);
+                read_report *report);
+
+/* The same in two halves, between which the rows can be previewed. `known` is as for
+ * layout_find(). */
+bool table_judge(input_table *table, const char *path, const read_options *options,
+                 file_shape shape, const name_list *known, read_report *report);
+bool table_start(input_table *table);
 
 /* Adds to a fault what the layout suggests as its cause. */
 void table_explain(const input_table *table);

@@ -193,7 +193,7 @@ alphacalc_status read_transitions(alphacalc_problem *problem, const char *path,
     grid cells = {0};
     value_list list = {
         .option = OPTION_TRANSITIONS, .noun = "probability", .exact = options->exact};
-    bool ok = table_open(&table, path, options, SHAPE_MATRIX, NULL, report) &&
+    bool ok = table_open(&table, path, options, SHAPE_MATRIX, report) &&
               read_grid(&cells, &table) && find_labels(&cells, &table);
     size_t states = cells.count - cells.top;
     for (size_t state = 0; ok && state < states; state++) {
