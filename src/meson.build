@@ -13,6 +13,7 @@ layers = [
   'features',
   'particles',
   'models/isotropic',
+  'models/momentum',
   'models/spectrum',
   'models/table',
   'problem',

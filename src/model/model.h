@@ -69,7 +69,8 @@ struct model {
     const model_digits *digits;
     const model_bounds *bounds;
 
-    bool has_claims; /* the paper's claims are about it */
+    bool has_claims;      /* the paper's claims are about it */
+    bool explores_claims; /* they are not, but their sides can be compared */
 };
 
 typedef enum {

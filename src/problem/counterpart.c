@@ -5,9 +5,20 @@
 
 #include <string.h>
 
+/* And the mean momentum. */
 static void use_mean_stepsize(alphacalc_problem *other, const setting *run)
 {
     problem_unset(other, OPTION_STEPS);
+    if (run->sgd.momenta) {
+        double sum = 0;
+        for (size_t i = 0; i < run->plan.states; i++) {
+            double shortfall = run->sgd.beta - optimizer_beta(&run->sgd, &run->plan, i);
+            sum += schedule_weight(&run->plan, i) * shortfall;
+        }
+        problem_unset(other, OPTION_MOMENTA);
+        problem_put(other, OPTION_MOMENTUM,
+                    larger(run->sgd.beta - sum / run->plan.total_weight, 0));
+    }
     if (!problem_has(other, OPTION_ETA) || run->plan.mean != run->eta) {
         problem_put(other, OPTION_ETA, run->plan.mean);
     }
@@ -25,6 +36,16 @@ static alphacalc_status use_shares(alphacalc_problem *other, const setting *run)
     alphacalc_status status = alphacalc_set_array(other, "steps", plan->steps, plan->states, 1);
     if (status == ALPHACALC_OK && plan->weights) {
         status = alphacalc_set_array(other, "weights", plan->weights, plan->states, 1);
+    }
+    if (status == ALPHACALC_OK && run->sgd.momenta) {
+        number_array *momenta = number_array_new(plan->states, 1, 0);
+        if (!momenta) {
+            return problem_no_memory(other);
+        }
+        for (size_t i = 0; i < plan->states; i++) {
+            momenta->values[i] = optimizer_beta(&run->sgd, plan, i);
+        }
+        problem_store(other, OPTION_MOMENTA, (option_value){.given = true, .array = momenta});
     }
     return status;
 }

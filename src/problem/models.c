@@ -1,4 +1,5 @@
 #include "models/isotropic/model.h"
+#include "models/momentum/model.h"
 #include "models/spectrum/model.h"
 #include "models/table/model.h"
 #include "problem/problem.h"
@@ -7,6 +8,7 @@
 static const model *const models[] = {
     &table_model,
     &spectrum_model,
+    &decay_model,
     &isotropic_model,
 };
 

@@ -1,1 +1,1 @@
-unit_tests = ['options']
+unit_tests = ['decay', 'options']

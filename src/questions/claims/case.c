@@ -49,10 +49,16 @@ static void describe(claim_case *at, const setting *run)
         !listed && run->kind != SCHEDULE_COSINE && !problem_has(problem, OPTION_TRANSITIONS);
     at->is_flat =
         listed ? run->plan.lowest == run->plan.highest : at->range == 0 || run->levels == 1;
+    for (size_t j = 0; run->sgd.momenta && j < run->levels; j++) {
+        at->is_flat &= run->sgd.momenta[j] == run->sgd.beta;
+    }
+    at->explored = !run->model->has_claims;
     double found[4];
     at->only_pauses =
         at->is_flat || (listed ? schedule_levels(&run->plan, found, 2) > 0 && found[0] == 0
                                : at->levels == 2 && at->range == at->eta);
+    /* A step of 0 still changes the velocity. */
+    at->only_pauses &= at->is_flat || !optimizer_has_momentum(&run->sgd);
 }
 
 alphacalc_status case_open(alphacalc_problem *problem, claim_case **result)
@@ -117,6 +123,8 @@ alphacalc_problem *case_problem(claim_case *at, side which)
         return at->levels == 2 && at->p > 0 ? counterpart(at, "markov") : NULL;
     case SIDE_TWO_STATE_FASTER:
         return changed(at, case_problem(at, SIDE_TWO_STATE), OPTION_P, (1 + at->p) / 2);
+    case SIDE_NORM:
+        return at->explored ? NULL : own_problem(at);
     case SIDE_DOUBLE_B:
     case SIDE_NORM_DOUBLE_B:
         return changed(at, own_problem(at), OPTION_B, 2 * at->b);

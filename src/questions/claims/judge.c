@@ -145,8 +145,8 @@ static alphacalc_finding compare(claim_case *at, const comparison *pair)
         sides[0].alpha.error + sides[1].alpha.error > 0) {
         found.is_tie = pair->tie && pair->tie(at);
         found.observed = observe(at, pair, found.is_tie, sides);
-        found.verdict =
-            !pair->hypothesis || pair->hypothesis(at) ? found.observed : ALPHACALC_NOT_APPLICABLE;
+        bool expected = !at->explored && (!pair->hypothesis || pair->hypothesis(at));
+        found.verdict = expected ? found.observed : ALPHACALC_NOT_APPLICABLE;
     }
     found.heavier = sides[0].alpha;
     found.lighter = sides[1].alpha;

@@ -1,0 +1,1 @@
+library_sources += files('decay.c', 'model.c', 'overshoot.c')

@@ -1,0 +1,51 @@
+#include "models/momentum/model.h"
+
+static bool is_isotropic(const option_value *options)
+{
+    return !options[OPTION_DATA].given && !options[OPTION_SPECTRUM].given;
+}
+
+static bool has_momentum(const option_value *options)
+{
+    const number_array *momenta = options[OPTION_MOMENTA].array;
+    double beta = options[OPTION_MOMENTUM].number;
+    for (size_t i = 0; momenta && i < momenta->rows; i++) {
+        beta = larger(beta, momenta->values[i]);
+    }
+    return is_isotropic(options) && beta > 0;
+}
+
+static bool has_decay(const option_value *options)
+{
+    return is_isotropic(options) && !has_momentum(options) &&
+           (options[OPTION_WEIGHT_DECAY].number > 0 || options[OPTION_LOSS].number == LOSS_MSE);
+}
+
+/* The gradient's noise has the variance n |x|^2, with n = (c sigma^2)^2 (d + 1) / b. So the second
+ * moment is level where n times the sum of squares of x's response to one kick is 1. In u = eta mu
+ * and r = n / mu^2 that is A u^2 + B u = C, with A = 0 except under Nesterov. */
+static alphacalc_status variance_end(const setting *run, double *eta)
+{
+    double beta = run->sgd.beta;
+    double mu = mean_curvature(run);
+    double r = square(loss_curvature(run) / mu) * (run->d + 1) / run->b;
+    double ahead = run->sgd.nesterov ? beta : 0;
+    double a = ahead * (1 + 2 * beta) * (1 + r);
+    double b = (1 + beta) * r + (1 - beta) - 4 * square(ahead);
+    double c = 2 * (1 - beta) * (1 + beta);
+    double root = hypot(b, 2 * sqrt(a * c));
+    *eta = (b > 0 ? 2 * c / (b + root) : (root - b) / (2 * a)) / mu;
+    return ALPHACALC_OK;
+}
+
+const model decay_model = {
+    .name = "--weight-decay or --loss mse",
+    .takes_optimizer = true,
+    .is_described = has_decay,
+    .variance = mean_curvature,
+    .variance_end = variance_end,
+    .open_rate = decay_rate_open,
+    .tolerances = {[METHOD_QUAD] = 1e-10},
+    .regeneration = decay_regeneration,
+    .explores_claims = true,
+};

@@ -1,0 +1,27 @@
+/* PyTorch's SGD on rows N(0, sigma^2 I), wherever it is not the paper's. */
+#ifndef ALPHACALC_MODELS_MOMENTUM_MODEL_H
+#define ALPHACALC_MODELS_MOMENTUM_MODEL_H
+
+#include "core/numeric.h"
+#include "model/model.h"
+
+/* Weight decay or the whole mean squared error, without momentum. The state is x alone. */
+extern const model decay_model;
+
+/* c sigma^2: the mean curvature of the loss. */
+static inline double loss_curvature(const setting *run)
+{
+    return run->sgd.loss_scale * square(run->sigma);
+}
+
+/* mu = c sigma^2 + w: the mean gradient is mu x. */
+static inline double mean_curvature(const setting *run)
+{
+    return loss_curvature(run) + run->sgd.decay;
+}
+
+/* The members of the models that have files of their own. */
+alphacalc_status decay_rate_open(const setting *run, rate **result);
+alphacalc_estimate decay_regeneration(rate *source, double log_rate_error);
+
+#endif
