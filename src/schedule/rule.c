@@ -11,11 +11,15 @@ enum { LONG_LIST = 20000, BINS = 2048, BIN_DEGREE = 5, LEAST_BINS = 64 };
 /* The most by which interpolation at RULE_NODES Chebyshev points magnifies errors: 2.77. */
 #define LEBESGUE 3.0
 
+/* Equal entries round alike, so a sum in doubles is carried over after this many of them. */
+enum { CARRY_EVERY = 64 };
+
 struct step_bin {
     double moments[BIN_DEGREE + 1]; /* the sums of weight T_n(x), for x from -1 to 1 in the bin */
     double lost_weight;             /* what rounding took from moments[0] */
     double low, high;
     size_t count;
+    long double carried[BIN_DEGREE + 1]; /* the earlier part of each sum */
 };
 
 static size_t bin_of(const rule_maker *maker, double eta)
@@ -52,7 +56,12 @@ static void fill_bins(rule_maker *maker)
         }
         bin->low = smaller(bin->low, eta);
         bin->high = larger(bin->high, eta);
-        bin->count++;
+        if (++bin->count % CARRY_EVERY == 0) {
+            for (int n = 1; n <= BIN_DEGREE; n++) {
+                bin->carried[n] += bin->moments[n];
+                bin->moments[n] = 0;
+            }
+        }
     }
 }
 
@@ -62,8 +71,9 @@ bool rule_maker_init(rule_maker *maker, const schedule *plan)
     maker->low = plan->lowest / plan->scale;
     maker->high = plan->highest / plan->scale;
     maker->bin_scale = BINS / (maker->high - maker->low);
+    /* The rounding of an angle in doubles would show in the shares. */
     for (int j = 0; j < 2 * RULE_DEGREE; j++) {
-        maker->cosines[j] = cos(M_PI * j / RULE_DEGREE);
+        maker->cosines[j] = (double)cosl(M_PIl * j / RULE_DEGREE);
     }
     if (plan->states > LONG_LIST && maker->high - maker->low > 1e-6 * maker->high) {
         maker->bins = malloc(BINS * sizeof(step_bin));
@@ -200,8 +210,8 @@ static void add_bin(const rule_maker *maker, size_t index, const rule *part,
     for (int j = 0; j <= BIN_DEGREE; j++) {
         double sum = bin->lost_weight / 2;
         for (int n = 0; n <= BIN_DEGREE; n++) {
-            sum +=
-                halved_at_ends(n, BIN_DEGREE) * cosines[j * n % (2 * BIN_DEGREE)] * bin->moments[n];
+            sum += halved_at_ends(n, BIN_DEGREE) * cosines[j * n % (2 * BIN_DEGREE)] *
+                   (double)(bin->carried[n] + bin->moments[n]);
         }
         double eta = maker->low + ((double)index + (1 + cosines[j]) / 2) / maker->bin_scale;
         add_moments(moments, part, eta, sum * halved_at_ends(j, BIN_DEGREE) * 2 / BIN_DEGREE);

@@ -13,6 +13,10 @@
 /* Below this s, log h seldom spans NEGLIGIBLE, and looking at the ends first would not pay. */
 #define SCREENED_ORDER 30.0
 
+/* A rule's error follows the largest values in its panel, wherever the stepsizes crowd. It may be
+ * this many times the error of the values that carry the weight. */
+#define MOST_MAGNIFICATION 64.0
+
 typedef enum { UNSEEN, ENDS_SEEN, SEEN } progress;
 
 typedef struct {
@@ -20,7 +24,8 @@ typedef struct {
     step_point points[RULE_NODES];
     progress state;
     bool left_out, final;
-    double error, noise; /* of the rule and of the method, times the mass */
+    double error, noise;   /* of the rule and of the method, times the mass */
+    double weighted_noise; /* the method's, by the shares of the nodes */
 } panel;
 
 struct panels {
@@ -133,20 +138,27 @@ static double assess(const panels *set, panel *item, bool of_h, double unit, boo
 {
     double values[RULE_NODES];
     double sum = 0;
-    item->noise = 0;
+    double size = 0;
+    item->noise = item->weighted_noise = 0;
     for (size_t j = 0; j < item->rule.count; j++) {
         const step_point *point = &item->points[j];
         double log_h = point->result.value;
         double h = of_h ? exp(log_h - unit) : 1;
         values[j] = !of_h ? log_h : unit == 0 ? expm1(log_h) : h;
         sum += item->rule.shares[j] * h;
-        item->noise +=
+        double noise =
             8 * ROUNDOFF * fabs(values[j]) +
             h * (total_error(&point->result) + (sampled ? sampling_error(point->deviations) : 0));
+        size += fabs(values[j]) / (double)item->rule.count;
+        item->noise += noise;
+        item->weighted_noise += fabs(item->rule.shares[j]) * noise;
     }
     item->noise *= item->rule.mass / (double)item->rule.count;
-    item->error =
-        item->rule.exact ? 0 : item->rule.mass * rule_interpolation_error(&set->maker, values);
+    /* Together the shares are off by a few roundings of the whole mass. */
+    item->error = item->rule.exact
+                      ? 0
+                      : item->rule.mass *
+                            (rule_interpolation_error(&set->maker, values) + 4 * ROUNDOFF * size);
     return sum;
 }
 
@@ -171,12 +183,14 @@ static alphacalc_status refine(panels *set, step_method *method, double s, bool 
     unit = fabs(unit) < 2 ? 0 : unit;
     double mean = 0;
     double noise = 0;
+    double weighted_noise = 0;
     *error = 0;
     for (size_t i = 0; i < set->count; i++) {
         panel *item = set->items[i];
         if (!item->left_out) {
             mean += assess(set, item, of_h, unit, method->sampled);
             noise += item->noise;
+            weighted_noise += item->weighted_noise;
             *error += item->error;
         }
     }
@@ -184,8 +198,9 @@ static alphacalc_status refine(panels *set, step_method *method, double s, bool 
     alphacalc_status status = ALPHACALC_OK;
     for (size_t i = 0, count = set->count; i < count && status == ALPHACALC_OK; i++) {
         panel *item = set->items[i];
+        double allowed = larger(item->noise, set->pointwise ? 0 : noise / (double)count);
         if (!item->left_out &&
-            item->error > larger(item->noise, set->pointwise ? 0 : noise / (double)count)) {
+            item->error > smaller(allowed, MOST_MAGNIFICATION * weighted_noise)) {
             status = split(set, item, changed);
         }
     }

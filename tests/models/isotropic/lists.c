@@ -170,6 +170,78 @@ TEST(growth_within_a_cycle_is_the_greatest_partial_sum)
     check_growth(problem_from("d=20 b=4 schedule=cosine levels=1000 eta=0.25 range=0.2"), expected);
 }
 
+/* `count` copies of one stepsize between two others. */
+static alphacalc_problem *plateau(const char *options, const double steps[3], size_t count)
+{
+    double *typed = malloc((count + 2) * sizeof *typed);
+    assert_non_null(typed);
+    for (size_t i = 0; i < count + 2; i++) {
+        typed[i] = steps[i == 0 ? 0 : i <= count ? 1 : 2];
+    }
+    alphacalc_problem *problem = list_problem(options, typed, count + 2);
+    free(typed);
+    return problem;
+}
+
+TEST(one_far_stepsize_does_not_blur_the_others)
+{
+    check_growth(plateau("d=10 b=256", (double[]){0, 1.5, 500}, 128), 6.226090843);
+    alphacalc_problem *problem = plateau("d=20 b=4", (double[]){0.15, 0.16, 1000}, 4998);
+    alphacalc_estimate bound;
+    assert_int_equal(alphacalc_moment_bound(problem, 2, &bound), ALPHACALC_OK);
+    assert_covers(bound, 167650699.9, 0.05);
+    assert_true(bound.error < 0.1);
+    alphacalc_free(problem);
+}
+
+/* At a large d, log h is so near a parabola that one rule resolves the whole range. Its shares must
+ * still serve stepsizes that crowd at one end, and the roundings of equal entries may not add up.
+ */
+TEST(a_long_plateau_keeps_its_digits)
+{
+    for (int k = 0; k < 7; k++) {
+        double level = 7.3e-11 * pow(7, k);
+        const double steps[] = {0, level, 1e-5};
+        alphacalc_problem *problems[] = {
+            plateau("d=2e6 b=3 tol=1e-13", steps, 400000),
+            list_problem("d=2e6 b=3 tol=1e-13 durations=1,4e5,1", steps, 3)};
+        alphacalc_estimate log_rates[2];
+        for (int i = 0; i < 2; i++) {
+            assert_int_equal(alphacalc_rate(problems[i], 2, &log_rates[i], NULL), ALPHACALC_OK);
+            alphacalc_free(problems[i]);
+        }
+        assert_covers(log_rates[0], log_rates[1].value, log_rates[1].error);
+        assert_true(log_rates[0].error < 1e-10 * level);
+    }
+}
+
+/* Independent draws give a level its weight times h(2); the inner ones weigh double. */
+TEST(tail_shares_are_limited_only_by_the_capacity)
+{
+    enum { LEVELS = 100 };
+    double stepsizes[LEVELS];
+    double shares[LEVELS];
+    size_t count = 1;
+    alphacalc_problem *problem = problem_from("d=20 b=4 schedule=iid levels=%d", LEVELS);
+    assert_int_equal(alphacalc_tail_shares(problem, 2, stepsizes, shares, LEVELS - 1, &count),
+                     ALPHACALC_NONE);
+    assert_int_equal(count, 0);
+    assert_int_equal(alphacalc_tail_shares(problem, 2, stepsizes, shares, LEVELS, &count),
+                     ALPHACALC_OK);
+    assert_int_equal(count, LEVELS);
+    double expected[LEVELS];
+    double total = 0;
+    for (size_t j = 0; j < LEVELS; j++) {
+        double eta = 0.216 + 0.144 * (double)j / (LEVELS - 1);
+        assert_near(stepsizes[j], eta, 1e-15);
+        total += expected[j] = (j % (LEVELS - 1) ? 2 : 1) * (1 - 2 * eta + 6.25 * square(eta));
+    }
+    for (size_t j = 0; j < LEVELS; j++) {
+        assert_near(shares[j], expected[j] / total, 1e-12);
+    }
+    alphacalc_free(problem);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +251,9 @@ int main(void)
         cmocka_unit_test(zero_stepsizes_durations_and_scaling_are_identities),
         cmocka_unit_test(uniform_at_a_large_alpha_matches_mpfr),
         cmocka_unit_test(growth_within_a_cycle_is_the_greatest_partial_sum),
+        cmocka_unit_test(one_far_stepsize_does_not_blur_the_others),
+        cmocka_unit_test(a_long_plateau_keeps_its_digits),
+        cmocka_unit_test(tail_shares_are_limited_only_by_the_capacity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
