@@ -258,6 +258,6 @@ alphacalc_estimate gaussian_rate_regeneration(rate *source, double log_rate_erro
     if (isinf(value)) {
         return (alphacalc_estimate){value, isinf(regeneration(self, -shift)) ? 0 : INFINITY};
     }
-    double rounding = 8 * (double)self->terms * ROUNDOFF * value;
+    double rounding = 8 * (double)self->terms * ROUNDOFF * value + DBL_MIN; /* or underflow */
     return (alphacalc_estimate){value, fabs(regeneration(self, shift) - value) + rounding};
 }

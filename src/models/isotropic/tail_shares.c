@@ -12,15 +12,15 @@
 /* Each phase of a cycle has the tail of the one before, times h. */
 static void weigh_list(const schedule *plan, double *logs)
 {
-    double carried = 0;
+    long double carried = 0;
     for (size_t i = 0; i < plan->states; i++) {
         double log_h = logs[i];
         double weight = schedule_weight(plan, i);
         if (plan->law == LAW_CYCLE) {
             /* The log of h + h^2 + ... + h^weight. */
             double size = larger(fabs(log_h), DBL_MIN);
-            logs[i] =
-                carried + larger(log_h, weight * log_h) + log(expm1(-weight * size) / expm1(-size));
+            logs[i] = (double)carried + larger(log_h, weight * log_h) +
+                      log(expm1(-weight * size) / expm1(-size));
             carried += weight * log_h;
         } else {
             logs[i] += log(weight / plan->total_weight);
@@ -28,16 +28,32 @@ static void weigh_list(const schedule *plan, double *logs)
     }
 }
 
-/* The left Perron vector of P diag(h), which is the right one of diag(h) P^T. `logs` has room for
- * two numbers a state. */
+/* Any positive numbers serve in place of pi, and ratios of these cannot overflow. */
+static double usable_share(const schedule *plan, size_t state)
+{
+    return larger(plan->weights[state], sqrt(DBL_MIN));
+}
+
+/* The left Perron vector of P diag(h) is pi times the right one of the time-reversed chain. That is
+ * stochastic, unlike P^T, so a slow chain keeps its digits. `logs` has room for two numbers a
+ * state. */
 static bool weigh_chain(const schedule *plan, double *logs)
 {
     chain reversed;
     perron *solver = chain_transpose(&reversed, &plan->moves) ? perron_new(&reversed) : NULL;
     bool done = solver != NULL;
     if (done) {
+        for (size_t i = 0; i < plan->states; i++) {
+            for (size_t move = reversed.first[i]; move < reversed.first[i + 1]; move++) {
+                double ratio = usable_share(plan, reversed.target[move]) / usable_share(plan, i);
+                reversed.probability[move] = larger(reversed.probability[move] * ratio, DBL_MIN);
+            }
+        }
         perron_log_root(solver, logs, logs + plan->states);
-        memcpy(logs, perron_log_vector(solver), plan->states * sizeof *logs);
+        const double *log_right = perron_log_vector(solver);
+        for (size_t i = 0; i < plan->states; i++) {
+            logs[i] = log_right[i] + log(usable_share(plan, i));
+        }
     }
     perron_free(solver);
     chain_free(&reversed);

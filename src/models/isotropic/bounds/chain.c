@@ -74,14 +74,21 @@ static void step(recursion *work)
 static affine_map tangent(recursion *work)
 {
     const chain *moves = work->moves;
+    long double *sums = work->scratch;
     find_norms(work);
+    memset(sums, 0, moves->states * sizeof *sums);
     for (size_t i = 0; i < moves->states; i++) {
         for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
             size_t j = moves->target[move];
             long double ratio = work->norms[j] > 0 ? work->y[i] / work->norms[j] : 0;
-            work->weights[move] =
-                work->a[j] * moves->probability[move] * raised(ratio, work->power - 1);
+            work->weights[move] = moves->probability[move] * raised(ratio, work->power - 1);
+            sums[j] += work->weights[move] * ratio;
         }
+    }
+    /* Each sum is 1, but for the rounding of its norm, which the power has magnified. */
+    for (size_t move = 0; move < move_count(moves); move++) {
+        size_t j = moves->target[move];
+        work->weights[move] *= work->a[j] / (work->power > 1 && sums[j] > 0 ? sums[j] : 1);
     }
     return (affine_map){moves, work->weights, work->c};
 }
