@@ -1,6 +1,7 @@
 #include "questions/claims/claims.h"
 #include "support/check.h"
 
+#include <mpfr.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -135,6 +136,33 @@ TEST(monte_carlo_never_violates_a_true_claim_by_chance)
     }
 }
 
+/* With h = 1 for the pauses, each schedule's index is the root of the other stepsize's h. */
+TEST(a_stepsize_of_zero_beside_one_other_makes_ties)
+{
+    static const char *const ids[] = {"iid_vs_cyclic", "markov_vs_cyclic", "markov_vs_iid"};
+    static const char *const settings[] = {"eta=0.15 range=0.15 p=0.3", "steps=0.3,0 p=0.8"};
+    for (size_t i = 0; i < LENGTH(ids) * LENGTH(settings); i++) {
+        char options[96];
+        snprintf(options, sizeof options, "schedule=markov d=20 b=4 %s", settings[i / LENGTH(ids)]);
+        alphacalc_finding found = finding_of(ids[i % LENGTH(ids)], options);
+        assert_int_equal(found.verdict, ALPHACALC_HOLDS);
+        assert_true(found.is_tie);
+    }
+    assert_true(finding_of(ids[0], "d=20 b=4 steps=0,0.3,0.3,0 durations=5,1,2,1").is_tie);
+    assert_false(finding_of(ids[0], "d=20 b=4 steps=0,0.3,0.2").is_tie);
+    assert_false(finding_of(ids[0], "d=20 b=4 schedule=iid eta=0.15 range=0.15 levels=3").is_tie);
+}
+
+TEST(the_callers_mpfr_flags_are_left_as_they_were)
+{
+    mpfr_clear_flags();
+    mpfr_set_erangeflag();
+    assert_int_equal(finding_of("iid_vs_cyclic", "d=20 b=4 eta=0.288 range=1e-10").verdict,
+                     ALPHACALC_HOLDS);
+    assert_int_equal(finding_of("markov_vs_cyclic", "schedule=markov p=0.3 d=20 b=4").proved_at, 4);
+    assert_int_equal(mpfr_flags_save(), MPFR_FLAGS_ERANGE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +174,8 @@ int main(void)
         cmocka_unit_test(unstable_settings_are_ordered_only_beside_stable_ones),
         cmocka_unit_test(a_false_claim_is_violated),
         cmocka_unit_test(monte_carlo_never_violates_a_true_claim_by_chance),
+        cmocka_unit_test(a_stepsize_of_zero_beside_one_other_makes_ties),
+        cmocka_unit_test(the_callers_mpfr_flags_are_left_as_they_were),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,1 +1,1 @@
-unit_tests = ['reference', 'inverse', 'stress', 'claims']
+unit_tests = ['reference', 'inverse', 'stress', 'claims', 'equivalent']

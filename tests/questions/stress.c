@@ -155,9 +155,13 @@ static const char *fault_by_digits(alphacalc_problem *problem, alphacalc_status 
 {
     char digits[2][64];
     alphacalc_status exact = alphacalc_solve_digits(problem, 19, digits[0], digits[1], 64);
-    if (exact < ALPHACALC_OK) {
-        sum->uncompared++; /* past the limits of --digits */
+    /* Only an alpha below its range puts one of these settings past the limits of --digits. */
+    if (exact == ALPHACALC_BAD_INPUT && status == ALPHACALC_OK && found[0].value < 1e-99) {
+        sum->uncompared++;
         return NULL;
+    }
+    if (exact < ALPHACALC_OK) {
+        return alphacalc_message(problem);
     }
     sum->compared++;
     for (int i = status == ALPHACALC_OK ? 0 : 1; i < 2; i++) {

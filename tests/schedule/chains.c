@@ -141,6 +141,22 @@ TEST(tail_shares_are_the_left_perron_vector)
                 upper_share("steps=0.2,0.2,0.2,0.36,0.36", alpha), 1e-9);
 }
 
+/* The truths are products of the four exact even moments. */
+TEST(the_papers_h_keeps_its_digits_when_it_is_large)
+{
+    static const double truths[][2] = {{14, 347587625951.0397}, {20, 7.895553536257012e22}};
+    alphacalc_problem *problem =
+        problem_from("schedule=markov p=1 levels=3 eta=0.4 range=0.2 d=20 b=4");
+    for (size_t i = 0; i < LENGTH(truths); i++) {
+        alphacalc_estimate log_rate;
+        alphacalc_estimate h;
+        assert_int_equal(alphacalc_rate(problem, truths[i][0], &log_rate, &h), ALPHACALC_OK);
+        assert_covers(h, truths[i][1], 0);
+        assert_true(h.error < 1e-9 * h.value);
+    }
+    alphacalc_free(problem);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +166,7 @@ int main(void)
         cmocka_unit_test(a_slow_ring_keeps_the_digits_of_a_tiny_alpha),
         cmocka_unit_test(the_papers_quantities_are_one_at_alpha),
         cmocka_unit_test(tail_shares_are_the_left_perron_vector),
+        cmocka_unit_test(the_papers_h_keeps_its_digits_when_it_is_large),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -277,6 +277,69 @@ TEST(contraction_is_the_root_of_lambda)
     alphacalc_free(problem);
 }
 
+/* One step of E[|x|^2; the state] for two states, at d = 20 and b = 4. */
+static void step_two_states(const double eta[2], const double leave[2], double noise, double m[2])
+{
+    double flow = leave[0] * m[0] - leave[1] * m[1];
+    for (int j = 0; j < 2; j++) {
+        double share = leave[!j] / (leave[0] + leave[1]);
+        m[j] = (1 - 2 * eta[j] + 6.25 * square(eta[j])) * (m[j] + (j ? flow : -flow)) +
+               noise * share * 5 * square(eta[j]);
+    }
+}
+
+/* The steps in which a run from the optimum comes ten times nearer to a stationary one. */
+static double steps_of_the_coupling(const double eta[2], const double leave[2])
+{
+    double m[2] = {0, 0};
+    for (int k = 0; k < 20000; k++) {
+        step_two_states(eta, leave, 1, m);
+    }
+    double steps = 0;
+    for (double goal = (m[0] + m[1]) / 100; m[0] + m[1] > goal; steps++) {
+        step_two_states(eta, leave, 0, m);
+    }
+    return steps;
+}
+
+/* A stationary iterate is large just when the chain is in a burst of large steps. */
+TEST(a_chain_contracts_from_its_stationary_law_in_the_steps_given)
+{
+    random_stream stream;
+    gsl_rng *generator = random_start(&stream, 6, 0);
+    double eta[2] = {0.017, 0.35};
+    double leave[2] = {0.0003, 0.1};
+    assert_near(steps_of_the_coupling(eta, leave), 176, 0);
+    for (int trial = 0; trial < 40; trial++) {
+        alphacalc_problem *problem =
+            problem_from("d=20 b=4 steps=%.17g,%.17g transitions=%.17g,%.17g,%.17g,%.17g", eta[0],
+                         eta[1], 1 - leave[0], leave[0], leave[1], 1 - leave[1]);
+        alphacalc_estimate rate;
+        double steps = 0;
+        assert_int_equal(alphacalc_contraction(problem, 2, 10, &rate, &steps), ALPHACALC_OK);
+        double needed = steps_of_the_coupling(eta, leave);
+        assert_true(steps >= needed && steps < 3 * needed);
+        alphacalc_free(problem);
+        eta[0] = log_uniform(generator, 0.01, 0.2);
+        eta[1] = log_uniform(generator, 0.3, 0.35);
+        leave[0] = log_uniform(generator, 1e-4, 0.03);
+        leave[1] = log_uniform(generator, 0.1, 1);
+    }
+}
+
+/* Without noise the moment is start^2 times a power of h(2), which is 1 at eta = 0.32. */
+TEST(without_noise_the_edge_of_the_variance_keeps_its_start)
+{
+    assert_same(moment_of(EXACT, problem_from("d=20 b=4 eta=0.32 noise=0 start=3")),
+                (alphacalc_estimate){9, 0}, 1e-14);
+    assert_same(moment_of(2, problem_from("d=20 b=4 eta=0.32 noise=0 start=1")),
+                (alphacalc_estimate){1, 0}, 1e-14);
+    const char *pausing = "d=20 b=4 steps=0,0.32 schedule=markov p=0.3 noise=0 start=3";
+    assert_same(moment_of(EXACT, problem_from("%s", pausing)), (alphacalc_estimate){9, 0}, 1e-9);
+    assert_refused(EXACT, problem_from("d=20 b=4 eta=0.3200001 noise=0 start=1"), ALPHACALC_NONE,
+                   "infinite");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -292,6 +355,8 @@ int main(void)
         cmocka_unit_test(the_edge_of_the_variance_is_decided_exactly),
         cmocka_unit_test(values_at_the_ends_of_the_range),
         cmocka_unit_test(contraction_is_the_root_of_lambda),
+        cmocka_unit_test(a_chain_contracts_from_its_stationary_law_in_the_steps_given),
+        cmocka_unit_test(without_noise_the_edge_of_the_variance_keeps_its_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-unit_tests = ['quad', 'cubature', 'mc', 'norm']
+unit_tests = ['quad', 'cubature', 'memory', 'mc', 'norm']
 
 eight_lanes = static_library(
   'eight_lanes',
