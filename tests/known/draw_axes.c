@@ -1,6 +1,7 @@
 /* Tables whose rows lie on orthogonal axes: as they are, rotated, or with noise in every cell. */
 #include "known/draw.h"
 
+#include <assert.h>
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_statistics_double.h>
 
@@ -20,6 +21,7 @@ typedef struct {
 static const axis *axis_at(const axis_table *table, size_t i)
 {
     size_t period = table->count - table->repeated;
+    assert(period > 0);
     return &table->kinds[i < table->count ? i : table->repeated + (i - table->count) % period];
 }
 

@@ -7,6 +7,7 @@
  * [(1 + t x'Sy)^2 - t^2 (x'Sx)(y'Sy)]^(-1/2). The terms alternate in sign, hence long double. */
 #include "known/truth.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -144,6 +145,7 @@ static long double spectrum_series(const monomials *basis, const known_problem *
 /* The coefficients of eta^k in phi^b, by J. C. P. Miller's recurrence for a power of a series. */
 static void batch_series(const monomials *basis, const known_problem *known, form *power)
 {
+    assert(basis->s >= 2 && basis->s <= MOST_DEGREE);
     form series[MOST_DEGREE + 1] = {{0}};
     for (size_t k = 0; k <= basis->s; k++) {
         series[k] = form_new(basis, k);

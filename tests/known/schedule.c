@@ -1,6 +1,7 @@
 /* The growth per step of a schedule, from the matrix of each step. */
 #include "known/truth.h"
 
+#include <assert.h>
 #include <cblas.h>
 #include <gsl/gsl_roots.h>
 #include <math.h>
@@ -172,6 +173,7 @@ static double random_log_rate(const known_schedule *schedule, const matrix *step
 {
     size_t n = steps->size;
     size_t states = schedule_states(schedule);
+    assert(states > 0);
     double top = -INFINITY;
     for (size_t j = 0; j < schedule->count; j++) {
         top = fmax(top, steps[j].log_scale);
