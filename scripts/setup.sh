@@ -7,7 +7,7 @@ build=$root/build
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config
     libgsl-dev libgmp-dev libmpfr-dev libjansson-dev libcubature-dev libcsv-dev
-    libopenblas-dev liblapacke-dev)
+    libopenblas-pthread-dev liblapacke-dev)
 needed=()
 
 say() {

@@ -35,6 +35,7 @@ folders = [
   'read',
   'cli',
 ]
+# The slow tests start first, so that no core waits for the last.
 foreach folder : folders
   unit_tests = []
   slow_tests = []
@@ -49,13 +50,14 @@ foreach folder : folders
       protocol: 'tap',
       depends: alphacalc,
       suite: name in slow_tests ? ['slow'] : [],
+      priority: name in slow_tests ? 1 : 0,
       timeout: 900,
     )
   endforeach
 endforeach
 
-test('docs', find_program('docs.py'), args: alphacalc, suite: 'slow', timeout: 900)
-test('tables', find_program('../scripts/tables'), args: ['--check', '--command', alphacalc], suite: 'slow', timeout: 900)
+test('docs', find_program('docs.py'), args: alphacalc, suite: 'slow', priority: 1, timeout: 900)
+test('tables', find_program('../scripts/tables'), args: ['--check', '--command', alphacalc], suite: 'slow', priority: 1, timeout: 900)
 
 subdir('compat')
 subdir('bench')
