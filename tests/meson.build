@@ -19,6 +19,7 @@ tap = find_program('support/tap.sh')
 # Each folder lists its cmocka programs in `unit_tests` and `slow_tests`, and what else they need in `extras`.
 folders = [
   'support',
+  'core',
   'linalg',
   'schedule',
   'solve',

@@ -1,6 +1,7 @@
 #include "cli/batch.h"
 
 #include "cli/axis.h"
+#include "core/threads.h"
 
 #include <math.h>
 #include <omp.h>
@@ -128,7 +129,8 @@ static void work_on_round(const rounds *run)
     parts = parts < run->count ? parts : run->count;
     char *texts[MOST_PARTS];
     size_t sizes[MOST_PARTS];
-#pragma omp parallel for schedule(dynamic) num_threads(run->threads) if (parts > 1)
+#pragma omp parallel for schedule(dynamic)                                                         \
+    num_threads(threads_granted(parts > 1 ? run->threads : 1))
     for (size_t part = 0; part < parts; part++) {
         FILE *out = must_have(open_memstream(&texts[part], &sizes[part]));
         for (size_t i = part * run->count / parts; i < (part + 1) * run->count / parts; i++) {

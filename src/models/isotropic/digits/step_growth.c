@@ -4,6 +4,7 @@
 #include "models/isotropic/digits/step_growth.h"
 
 #include "core/numeric.h"
+#include "core/threads.h"
 #include "model/setting.h"
 #include "models/isotropic/digits/islands.h"
 #include "models/isotropic/digits/tricomi.h"
@@ -184,7 +185,8 @@ alphacalc_status step_growths(mpfr_ptr growths, const setting *run, mpq_srcptr t
                               mpfr_srcptr s, long bits)
 {
     int worst = ALPHACALC_OK;
-#pragma omp parallel num_threads(run->threads) if (count > 1) reduction(min : worst)
+    int wanted = count > 1 ? run->threads : 1;
+#pragma omp parallel num_threads(threads_granted(wanted)) reduction(min : worst)
     {
         bool is_caller = omp_get_thread_num() == 0;
         real_scope scope = real_scope_open();

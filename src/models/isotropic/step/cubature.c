@@ -1,6 +1,7 @@
 /* One step by Cubature's hcubature: over x on the cells of a cover, and within that along Y.
  * Nested one-dimensional rules reach ten digits far sooner than the two-dimensional one. */
 #include "core/numeric.h"
+#include "core/threads.h"
 #include "model/setting.h"
 #include "models/isotropic/step/cover.h"
 #include "models/isotropic/step/step.h"
@@ -127,7 +128,10 @@ static alphacalc_status evaluate(step_method *base, step_point *points, size_t c
     const cubature_method *self = (const cubature_method *)base;
     const setting *run = self->run;
     int worst = ALPHACALC_OK;
-#pragma omp parallel for num_threads(run->threads) schedule(dynamic) reduction(min : worst)
+// clang-format off
+#pragma omp parallel for num_threads(threads_granted(run->threads)) schedule(dynamic) \
+    reduction(min : worst)
+    // clang-format on
     for (size_t i = 0; i < count; i++) {
         alphacalc_status status = integrate(self, &points[i], s);
         worst = status < worst ? status : worst;

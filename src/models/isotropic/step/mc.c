@@ -2,6 +2,7 @@
  * the weights are bounded whatever s is. Every stepsize and every s use the same random numbers. */
 #include "core/numeric.h"
 #include "core/random.h"
+#include "core/threads.h"
 #include "model/setting.h"
 #include "models/isotropic/step/cover.h"
 #include "models/isotropic/step/sampler.h"
@@ -66,7 +67,7 @@ static alphacalc_status sample(const sampler *self, step_point *point, double s)
     }
     weigh_cells(&law);
     batch_means batches = {0};
-#pragma omp parallel for num_threads(run->threads) schedule(dynamic, 4)
+#pragma omp parallel for num_threads(threads_granted(run->threads)) schedule(dynamic, 4)
     for (size_t batch = 0; batch < BATCHES; batch++) {
         random_stream stream;
         gsl_rng *generator = random_start(&stream, run->seed, batch);

@@ -10,6 +10,7 @@
 
 #include "core/numeric.h"
 #include "core/random.h"
+#include "core/threads.h"
 #include "model/setting.h"
 #include "models/isotropic/step/sampler.h"
 #include "models/isotropic/step/wishart.h"
@@ -233,7 +234,7 @@ static bool run_batch(const sampler *self, norm_point *points, size_t count, siz
 static bool run_batches(const sampler *self, norm_point *points, size_t count)
 {
     bool done = true;
-#pragma omp parallel for num_threads(self->run->threads) schedule(dynamic) reduction(&& : done)
+#pragma omp parallel for num_threads(threads_granted(self->run->threads)) schedule(dynamic) reduction(&& : done)
     for (size_t batch = 0; batch < BATCHES; batch++) {
         done = run_batch(self, points, count, batch) && done;
         if (omp_get_thread_num() == 0) {

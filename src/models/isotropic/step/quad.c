@@ -1,6 +1,7 @@
 /* The tuned quadrature as a method: one pass serves every s nearby. */
 #include "models/isotropic/step/quad.h"
 
+#include "core/threads.h"
 #include "model/setting.h"
 #include "models/isotropic/step/step.h"
 
@@ -220,7 +221,7 @@ static alphacalc_status quad_evaluate(step_method *method, step_point *points, s
     if (count < 2 * batch || self->run->threads == 1) {
         done = evaluate_range(self, points, count, s);
     } else {
-#pragma omp parallel for schedule(dynamic) num_threads(self->run->threads) reduction(&& : done)
+#pragma omp parallel for schedule(dynamic) num_threads(threads_granted(self->run->threads)) reduction(&& : done)
         for (size_t i = 0; i < count; i += batch) {
             done =
                 done && evaluate_range(self, points + i, count - i < batch ? count - i : batch, s);
