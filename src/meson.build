@@ -1,6 +1,12 @@
 library_sources = []
 library_parts = []
-library_dependencies = [libm, gsl, openmp, gmp, mpfr, cubature, blas, lapacke, jansson, libcsv]
+library_dependencies = [libm, gsl, openmp, gmp, mpfr, cubature, jansson, libcsv]
+
+# linalg/dense.c loads these two when they are first needed.
+library_dependencies += [cc.find_library('dl'), dependency('threads')]
+foreach loaded : [blas, lapacke]
+  library_dependencies += loaded.partial_dependency(compile_args: true, includes: true)
+endforeach
 
 # Each folder includes only those above it.
 layers = [

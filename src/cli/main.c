@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <gsl/gsl_errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 exit_code settle_problem(request *job, arg_set allowed)
@@ -72,6 +73,8 @@ static exit_code run(const arguments *args)
 int main(int argc, char **argv)
 {
     gsl_set_error_handler_off();
+    /* The library has threads of its own, and OpenBLAS would start an idle one on each core. */
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
     arguments args;
     exit_code code = EXIT_ANSWERED;
     if (!parse_arguments(argc, argv, &args)) {

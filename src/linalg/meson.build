@@ -1,1 +1,1 @@
-library_sources += files('affine.c', 'balance.c', 'band.c', 'chain.c', 'perron.c')
+library_sources += files('affine.c', 'balance.c', 'band.c', 'chain.c', 'dense.c', 'perron.c')

@@ -1,1 +1,1 @@
-unit_tests = ['perron']
+unit_tests = ['dense', 'perron']
