@@ -4,6 +4,8 @@
  *     known --list FIRST_SEED COUNT      prints the problems alone
  *     known --show SEED FOLDER           writes a problem's files, and prints its command
  *
+ * With --momentum before these, the problems have momentum, weight decay or the loss MSE.
+ *
  * Exits 1 unless no alpha, status or rho is wrong by more than twice its error, 98% of the answers
  * lie within it, and at most 3% of the problems are unanswered. A bracket that misses the truth is
  * a wrong answer, and each must say on which side of 2 alpha lies. */
@@ -18,11 +20,13 @@
 #define LEAST_WITHIN 0.98
 #define MOST_UNANSWERED 0.03
 
+static known_problem (*draw)(unsigned long seed) = known_draw;
+
 static int usage(void)
 {
-    fputs("usage: known FIRST_SEED COUNT [SECONDS]\n"
-          "       known --list FIRST_SEED COUNT\n"
-          "       known --show SEED FOLDER\n",
+    fputs("usage: known [--momentum] FIRST_SEED COUNT [SECONDS]\n"
+          "       known [--momentum] --list FIRST_SEED COUNT\n"
+          "       known [--momentum] --show SEED FOLDER\n",
           stderr);
     return 2;
 }
@@ -39,6 +43,9 @@ static void print_header(bool solving)
 {
     printf("%-7s %-10s %-4s %4s %5s %4s %-10s %10s %11s", "seed", "family", "hard", "d", "rows",
            "b", "schedule", "true_alpha", "true_rho");
+    if (draw == known_draw_momentum) {
+        printf(" %-9s", "optimizer");
+    }
     if (solving) {
         printf(" %-11s %10s %8s %6s %11s %8s %8s %7s %s", "status", "alpha", "error", "miss", "rho",
                "error", "miss", "seconds", "verdict");
@@ -57,6 +64,12 @@ static void print_problem(const known_problem *known)
         printf("%10s", alphacalc_status_name(known->status));
     }
     printf(" %11.5g", known->rho);
+    if (known->has_optimizer) {
+        /* The first momentum; then v if it varies, n for Nesterov, w for decay, m for MSE. */
+        const known_optimizer *sgd = &known->sgd;
+        printf(" %.3f%c%c%c%c", sgd->momenta[0], sgd->varies ? 'v' : '-', sgd->nesterov ? 'n' : '-',
+               sgd->decay > 0 ? 'w' : '-', sgd->mse ? 'm' : '-');
+    }
 }
 
 static void print_outcome(const known_outcome *outcome)
@@ -95,7 +108,7 @@ static int solve_all(unsigned long first, size_t count, double budget)
     }
     print_header(true);
     for (size_t i = 0; i < count; i++) {
-        known_problem known = known_draw(first + i);
+        known_problem known = draw(first + i);
         print_problem(&known);
         fflush(stdout);
         known_outcome outcome = known_solve(&known, budget);
@@ -126,7 +139,7 @@ static int list_all(unsigned long first, size_t count)
 {
     print_header(false);
     for (size_t i = 0; i < count; i++) {
-        known_problem known = known_draw(first + i);
+        known_problem known = draw(first + i);
         print_problem(&known);
         putchar('\n');
         known_free(&known);
@@ -136,7 +149,7 @@ static int list_all(unsigned long first, size_t count)
 
 static int show(unsigned long seed, const char *folder)
 {
-    known_problem known = known_draw(seed);
+    known_problem known = draw(seed);
     printf("# ");
     print_problem(&known);
     putchar('\n');
@@ -151,6 +164,11 @@ static int show(unsigned long seed, const char *folder)
 int main(int count, char **words)
 {
     openblas_set_num_threads(1);
+    if (count > 1 && strcmp(words[1], "--momentum") == 0) {
+        draw = known_draw_momentum;
+        words++;
+        count--;
+    }
     const char *mode = count > 1 && strncmp(words[1], "--", 2) == 0 ? words[1] : "";
     words += *mode ? 2 : 1;
     count -= *mode ? 2 : 1;

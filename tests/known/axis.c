@@ -99,8 +99,9 @@ typedef struct {
     double s;
 } axis_moment;
 
-static double axis_step(const void *context, double low, double high, double *matrix)
+static double axis_step(const void *context, size_t index, double low, double high, double *matrix)
 {
+    (void)index;
     const axis_moment *moment = context;
     const axis *line = moment->line;
     log_sum total = {-INFINITY, 0};

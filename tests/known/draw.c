@@ -7,12 +7,21 @@
 /* The largest matrix whose spectral radius is taken, so that a problem costs milliseconds. */
 enum { LARGEST_OPERATOR = 126, LARGEST_ORDER = 12 };
 
-static const struct {
+typedef struct {
     bool (*draw)(gsl_rng *, known_problem *);
     double share, hard_share;
-} families[] = {
+} family;
+
+static const family plain_families[] = {
     {draw_spectrum, 0.22, 0.25},   {draw_table, 0.20, 0},         {draw_axes, 0.34, 0.35},
     {draw_noisy_axes, 0.17, 0.45}, {draw_flat_spectrum, 0.07, 0},
+};
+
+static const family momentum_families[] = {
+    {draw_spectrum, 0.22, 0.2},
+    {draw_table, 0.22, 0},
+    {draw_axes_with_optimizer, 0.28, 0.35},
+    {draw_flat_with_optimizer, 0.28, 0},
 };
 
 /* Slow or fast, dense or sparse. Each state can lead to the next, so the chain is irreducible. */
@@ -81,11 +90,38 @@ known_schedule draw_burst(gsl_rng *random, const double *variances, size_t count
     return schedule;
 }
 
+static double draw_momentum(gsl_rng *random)
+{
+    return coin(random, 0.3) ? 0.9 : 1 - spread(random, 0.01, 0.9);
+}
+
+void draw_optimizer(gsl_rng *random, known_problem *known)
+{
+    if (!known->has_optimizer) {
+        return;
+    }
+    known_schedule *schedule = &known->schedule;
+    known_optimizer *sgd = &known->sgd;
+    double beta = coin(random, 0.9) ? draw_momentum(random) : 0;
+    bool is_list = schedule->law != KNOWN_CONSTANT && schedule->law != KNOWN_UNIFORM;
+    sgd->varies = beta > 0 && is_list && coin(random, 0.25);
+    for (size_t j = 0; j < schedule->count; j++) {
+        sgd->momenta[j] = sgd->varies ? draw_momentum(random) : beta;
+    }
+    sgd->nesterov = beta > 0 && coin(random, 0.35);
+    sgd->mse = coin(random, 0.3);
+    if (coin(random, beta > 0 ? 0.35 : sgd->mse ? 0.7 : 1)) {
+        sgd->decay = spread(random, 1e-4, 1) / gsl_stats_max(schedule->steps, 1, schedule->count);
+    }
+    *schedule = schedule_scaled(schedule, (1 - beta) / (sgd->mse ? 2 : 1));
+}
+
 size_t draw_even_order(gsl_rng *random, const known_problem *known)
 {
     size_t states = schedule_states(&known->schedule);
+    size_t variables = known->has_optimizer ? 2 * known->d : known->d;
     size_t s = 0;
-    while (s < LARGEST_ORDER && states * monomial_count(known->d, s + 2) <= LARGEST_OPERATOR) {
+    while (s < LARGEST_ORDER && states * monomial_count(variables, s + 2) <= LARGEST_OPERATOR) {
         s += 2;
     }
     /* The solver knows lambda(2) exactly, so that order tests the least. */
@@ -109,25 +145,46 @@ bool scale_to_even_order(known_problem *known, size_t s)
     return found;
 }
 
-known_problem known_draw(unsigned long seed)
+/* Takes over the generator. */
+static known_problem draw_from(const family *families, size_t count, gsl_rng *random,
+                               unsigned long seed)
 {
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-    gsl_rng_set(random, seed + 1); /* GSL takes 0 for another seed */
-    size_t family = 0;
+    const family *chosen = families;
     double u = gsl_rng_uniform(random);
-    while (family + 1 < sizeof families / sizeof *families && u >= families[family].share) {
-        u -= families[family++].share;
+    for (; chosen + 1 < families + count && u >= chosen->share; chosen++) {
+        u -= chosen->share;
     }
-    bool hard = coin(random, families[family].hard_share);
+    bool hard = coin(random, chosen->hard_share);
     for (;;) {
         known_problem known = {.seed = seed, .hard = hard, .alpha = NAN, .rho = NAN};
+        known.has_optimizer = families == momentum_families;
         known.b = spread_whole(random, 1, 1000);
-        if (families[family].draw(random, &known)) {
+        if (chosen->draw(random, &known)) {
             gsl_rng_free(random);
             return known;
         }
         known_free(&known);
     }
+}
+
+static gsl_rng *seeded(const gsl_rng_type *type, unsigned long seed)
+{
+    gsl_rng *random = gsl_rng_alloc(type);
+    gsl_rng_set(random, seed + 1); /* GSL takes 0 for another seed */
+    return random;
+}
+
+known_problem known_draw(unsigned long seed)
+{
+    return draw_from(plain_families, sizeof plain_families / sizeof(family),
+                     seeded(gsl_rng_mt19937, seed), seed);
+}
+
+/* Another generator, so that the two problems of a seed share nothing. */
+known_problem known_draw_momentum(unsigned long seed)
+{
+    return draw_from(momentum_families, sizeof momentum_families / sizeof(family),
+                     seeded(gsl_rng_ranlxd2, seed), seed);
 }
 
 void known_free(known_problem *known)

@@ -36,6 +36,16 @@ known_schedule draw_schedule(gsl_rng *random, double peak);
  * lesser axis to the edge of stability. */
 known_schedule draw_burst(gsl_rng *random, const double *variances, size_t count);
 
+/* If the problem is to have an optimizer, draws one for its schedule, and shrinks the stepsizes to
+ * suit it. Else it draws nothing. */
+void draw_optimizer(gsl_rng *random, known_problem *known);
+
+/* The largest d of a general spectrum or table. Momentum doubles the variables. */
+static inline size_t most_dimensions(const known_problem *known)
+{
+    return known->has_optimizer ? 3 : 6;
+}
+
 /* Draws an even s that suits the problem's size, or 0 if none does. */
 size_t draw_even_order(gsl_rng *random, const known_problem *known);
 
@@ -48,6 +58,8 @@ bool draw_flat_spectrum(gsl_rng *random, known_problem *known);
 bool draw_table(gsl_rng *random, known_problem *known);
 bool draw_axes(gsl_rng *random, known_problem *known);
 bool draw_noisy_axes(gsl_rng *random, known_problem *known);
+bool draw_axes_with_optimizer(gsl_rng *random, known_problem *known);
+bool draw_flat_with_optimizer(gsl_rng *random, known_problem *known);
 
 /* Sets the options of a schedule. */
 void pose_schedule(alphacalc_problem *problem, const known_schedule *schedule);

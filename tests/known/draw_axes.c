@@ -10,12 +10,12 @@ enum { MOST_AXES = 200, MOST_ATOMS = 2000, MOST_CELLS = 400000 };
 
 typedef enum { PLAIN, HADAMARD, ROTATED } frame;
 
-/* Axis i is a copy of kinds[i] for i < count, and the later axes repeat those from `repeated` on.
- */
+/* Axis i is kinds[i] for i < count, and the later axes repeat those from `repeated` on. */
 typedef struct {
     size_t d, count, repeated, rows;
     axis kinds[MOST_AXES];
     double s;
+    even_moments *moments[MOST_AXES]; /* of each kind, with an optimizer */
 } axis_table;
 
 static const axis *axis_at(const axis_table *table, size_t i)
@@ -134,6 +134,9 @@ static void free_kinds(axis_table *table)
 {
     for (size_t i = 0; i < table->count; i++) {
         axis_free(&table->kinds[i]);
+        if (table->moments[i]) {
+            even_moments_free(table->moments[i]);
+        }
     }
 }
 
@@ -142,7 +145,8 @@ static double leading_rate(const axis_table *table, const known_schedule *schedu
 {
     double top = -INFINITY;
     for (size_t i = 0; i < table->count; i++) {
-        double log_rate = axis_log_rate(&table->kinds[i], schedule, table->s);
+        double log_rate = table->moments[i] ? even_moments_log_rate(table->moments[i], schedule)
+                                            : axis_log_rate(&table->kinds[i], schedule, table->s);
         if (!(log_rate <= top)) {
             top = log_rate;
             *leader = i;
@@ -245,7 +249,7 @@ static bool settle_truth(gsl_rng *random, axis_table *table, known_problem *know
     return known->status == ALPHACALC_UNSTABLE ? known->rho > 0 : known->rho < 0;
 }
 
-bool draw_axes(gsl_rng *random, known_problem *known)
+static frame draw_shape(gsl_rng *random, known_problem *known)
 {
     static const char *const names[] = {"axes", "hadamard", "rotated"};
     frame basis = coin(random, 0.4) ? PLAIN : coin(random, 0.5) ? HADAMARD : ROTATED;
@@ -253,22 +257,71 @@ bool draw_axes(gsl_rng *random, known_problem *known)
     known->d = basis == HADAMARD
                    ? (size_t)1 << between(random, 1, 7)
                    : spread_whole(random, basis == PLAIN && !known->hard ? 1 : 2, MOST_AXES);
+    return basis;
+}
+
+/* Whether the table is small enough, and its rounding harmless. A general rotation couples the axes
+ * by 1e-16. By Minkowski's inequality that moves lambda(s) as little for s >= 1, outside a long
+ * cycle. It can move rho far more. */
+static bool is_usable(const axis_table *table, frame basis, const known_schedule *schedule)
+{
+    return table->rows * table->d <= MOST_CELLS &&
+           !(basis == ROTATED && schedule->law == KNOWN_LONG_CYCLE);
+}
+
+bool draw_axes(gsl_rng *random, known_problem *known)
+{
+    frame basis = draw_shape(random, known);
     if (!known->hard && basis != ROTATED && coin(random, 0.25)) {
         known->status = coin(random, 0.6) ? ALPHACALC_UNSTABLE : ALPHACALC_LIGHT;
     }
-    /* A general rotation is rounded, which couples the axes by 1e-16. By Minkowski's inequality
-     * that moves lambda(s) as little for s >= 1, outside a long cycle. It can move rho far more. */
     axis_table table = {.d = known->d};
     table.s = known->status == ALPHACALC_UNSTABLE ? 0.2
               : coin(random, 0.7)                 ? spread(random, 1, 30)
                                                   : spread(random, basis == ROTATED ? 1 : 0.1, 400);
     draw_kinds(random, &table, known, basis);
-    bool found = table.rows * table.d <= MOST_CELLS &&
-                 !(basis == ROTATED && known->schedule.law == KNOWN_LONG_CYCLE) &&
-                 settle_truth(random, &table, known);
+    bool found = is_usable(&table, basis, &known->schedule) && settle_truth(random, &table, known);
     if (found) {
         write_rows(random, &table, basis, known);
         known->rho = basis == ROTATED ? NAN : known->rho;
+    }
+    free_kinds(&table);
+    return found;
+}
+
+/* The moments of one axis are those of a table with one column. */
+static even_moments *axis_moments(const axis_table *table, const axis *line,
+                                  const known_problem *known)
+{
+    known_problem column = *known;
+    column.d = 1;
+    column.rows = table->rows;
+    double *cell = column.cells = zeroed(table->rows, sizeof(double));
+    for (size_t j = 0; j < line->lengths; j++) {
+        for (size_t row = 0; row < line->count[j]; row++) {
+            *cell++ = line->length[j];
+        }
+    }
+    even_moments *moments = even_moments_new(&column, (size_t)table->s);
+    known_free(&column);
+    return moments;
+}
+
+bool draw_axes_with_optimizer(gsl_rng *random, known_problem *known)
+{
+    frame basis = draw_shape(random, known);
+    axis_table table = {.d = known->d, .s = 2 * (double)between(random, 1, 6)};
+    draw_kinds(random, &table, known, basis);
+    draw_optimizer(random, known);
+    bool found = is_usable(&table, basis, &known->schedule);
+    for (size_t i = 0; i < table.count && found; i++) {
+        table.moments[i] = axis_moments(&table, &table.kinds[i], known);
+    }
+    found = found && schedule_scale_to_root(&known->schedule, table_log_rate, &table) &&
+            (!known->hard || is_hard(&table, &known->schedule));
+    if (found) {
+        write_rows(random, &table, basis, known);
+        known->alpha = table.s;
     }
     free_kinds(&table);
     return found;

@@ -22,7 +22,7 @@ static bool lesser_axis_leads(const known_problem *known, size_t s)
 bool draw_spectrum(gsl_rng *random, known_problem *known)
 {
     known->family = "spectrum";
-    known->d = between(random, known->hard ? 2 : 1, 6);
+    known->d = between(random, known->hard ? 2 : 1, most_dimensions(known));
     known->cells = zeroed(known->d, sizeof(double));
     double top = spread(random, 1e-2, 1e2);
     double range = coin(random, 0.5) ? spread(random, 1.01, 30) : spread(random, 30, 1e6);
@@ -36,6 +36,7 @@ bool draw_spectrum(gsl_rng *random, known_problem *known)
     } else {
         known->schedule = draw_schedule(random, 2 / top / (1 + 8 / (double)known->b));
     }
+    draw_optimizer(random, known);
     size_t s = draw_even_order(random, known);
     if (!scale_to_even_order(known, s) || (known->hard && !lesser_axis_leads(known, s))) {
         return false;
@@ -65,19 +66,46 @@ static double isotropic_log_rate(const void *context, const known_schedule *sche
     return status == ALPHACALC_OK ? log_rate.value : NAN;
 }
 
-/* The truth is the library's quadrature for isotropic data, which shares nothing with sampling. */
-bool draw_flat_spectrum(gsl_rng *random, known_problem *known)
+static void draw_flat(gsl_rng *random, known_problem *known, size_t least_d)
 {
-    known->family = "flat";
-    known->d = spread_whole(random, 1, 1000);
+    known->d = spread_whole(random, least_d, 1000);
     known->cells = zeroed(known->d, sizeof(double));
     double variance = spread(random, 1e-2, 1e2);
     for (size_t i = 0; i < known->d; i++) {
         known->cells[i] = variance;
     }
+}
+
+/* The constant stepsize with alpha = 2 for plain SGD. */
+static double flat_variance_end(const known_problem *known)
+{
+    return 2 / known->cells[0] / (1 + (double)(known->d + 1) / (double)known->b);
+}
+
+static double flat_even_log_rate(const void *context, const known_schedule *schedule)
+{
+    const known_problem *known = context;
+    return gram_log_rate(known, schedule, (size_t)known->alpha);
+}
+
+bool draw_flat_with_optimizer(gsl_rng *random, known_problem *known)
+{
+    known->isotropic = coin(random, 0.75);
+    known->family = known->isotropic ? "isotropic" : "flat";
+    draw_flat(random, known, 2);
+    known->alpha = 2 * (double)between(random, 1, 5);
+    known->schedule = draw_schedule(random, flat_variance_end(known));
+    draw_optimizer(random, known);
+    return schedule_scale_to_root(&known->schedule, flat_even_log_rate, known);
+}
+
+/* The truth is the library's quadrature for isotropic data, which shares nothing with sampling. */
+bool draw_flat_spectrum(gsl_rng *random, known_problem *known)
+{
+    known->family = "flat";
+    draw_flat(random, known, 1);
     known->alpha = spread(random, 0.2, 100);
-    known->schedule =
-        draw_schedule(random, 2 / variance / (1 + (double)(known->d + 1) / (double)known->b));
+    known->schedule = draw_schedule(random, flat_variance_end(known));
     if (!schedule_scale_to_root(&known->schedule, isotropic_log_rate, known)) {
         return false;
     }

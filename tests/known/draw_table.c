@@ -55,7 +55,7 @@ bool draw_table(gsl_rng *random, known_problem *known)
                                              "duplicates", "rare_rows", "positive"};
     table_kind kind = (table_kind)between(random, 0, KINDS - 1);
     known->family = names[kind];
-    known->d = between(random, 1, 6);
+    known->d = between(random, 1, most_dimensions(known));
     known->schedule = draw_schedule(random, 1);
     size_t s = draw_even_order(random, known);
     size_t size = monomial_count(known->d, s);
@@ -69,5 +69,6 @@ bool draw_table(gsl_rng *random, known_problem *known)
         trace += known->cells[i] * known->cells[i] / (double)known->rows;
     }
     known->schedule = schedule_scaled(&known->schedule, 1 / trace);
+    draw_optimizer(random, known);
     return scale_to_even_order(known, s);
 }

@@ -4,102 +4,18 @@
  *
  * and the part of degree (s, s) holds every E (Mx)^beta as a polynomial in x. For a table, phi is
  * the mean over rows of exp(-(eta/b)(a'x)(a'y)). For a Gaussian spectrum, with t = eta/b, it is
- * [(1 + t x'Sy)^2 - t^2 (x'Sx)(y'Sy)]^(-1/2). The terms alternate in sign, hence long double. */
-#include "known/truth.h"
+ * [(1 + t x'Sy)^2 - t^2 (x'Sx)(y'Sy)]^(-1/2). */
+#include "known/forms.h"
 
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_DEGREE = 16 };
-
-/* The monomials of each degree. A code holds the exponents as digits in base s + 1, so the code of
- * a product is the sum of the codes. */
-typedef struct {
-    size_t variables, s;
-    size_t count[MOST_DEGREE + 1];
-    size_t *codes[MOST_DEGREE + 1];
-    size_t *place; /* of a code among those of its degree */
-} monomials;
-
-/* A polynomial of degree k in x and in y: the coefficients of y^beta x^alpha, a row for each beta.
- */
-typedef struct {
-    size_t degree;
-    long double *terms;
-} form;
-
 struct even_moments {
+    momentum_moments *with_optimizer; /* if not NULL, it stands for the rest */
     monomials basis;
     form by_power[MOST_DEGREE + 1]; /* the step's matrix is their sum, times eta^k */
 };
-
-size_t monomial_count(size_t d, size_t s)
-{
-    size_t count = 1;
-    for (size_t i = 1; i < d; i++) {
-        count = count * (s + i) / i;
-    }
-    return count;
-}
-
-static monomials monomials_new(size_t variables, size_t s)
-{
-    monomials basis = {.variables = variables, .s = s};
-    size_t codes = (size_t)llround(pow((double)s + 1, (double)variables));
-    basis.place = zeroed(codes, sizeof(size_t));
-    for (size_t k = 0; k <= s; k++) {
-        basis.codes[k] = zeroed(monomial_count(variables, k), sizeof(size_t));
-    }
-    for (size_t code = 0; code < codes; code++) {
-        size_t degree = 0;
-        for (size_t rest = code; rest > 0; rest /= s + 1) {
-            degree += rest % (s + 1);
-        }
-        if (degree <= s) {
-            basis.place[code] = basis.count[degree];
-            basis.codes[degree][basis.count[degree]++] = code;
-        }
-    }
-    return basis;
-}
-
-/* a^alpha / alpha!, with a = (1, 1, ...) for NULL. */
-static long double divided_power(const monomials *basis, size_t code, const double *a)
-{
-    long double product = 1;
-    for (size_t i = 0; code > 0; i++, code /= basis->s + 1) {
-        for (size_t k = code % (basis->s + 1); k > 0; k--) {
-            product *= (a ? a[i] : 1) / (long double)k;
-        }
-    }
-    return product;
-}
-
-static form form_new(const monomials *basis, size_t degree)
-{
-    return (form){degree, zeroed(basis->count[degree] * basis->count[degree], sizeof(long double))};
-}
-
-/* sum += factor * sparse * other */
-static void add_product(const monomials *basis, form sum, long double factor, form sparse,
-                        form other)
-{
-    size_t n = basis->count[sparse.degree];
-    size_t m = basis->count[other.degree];
-    const size_t *codes = basis->codes[other.degree];
-    for (size_t i = 0; i < n * n; i++) {
-        long double term = factor * sparse.terms[i];
-        const size_t *row_place = basis->place + basis->codes[sparse.degree][i / n];
-        const size_t *column_place = basis->place + basis->codes[sparse.degree][i % n];
-        for (size_t row = 0; row < m && term != 0; row++) {
-            long double *to = sum.terms + row_place[codes[row]] * basis->count[sum.degree];
-            for (size_t column = 0; column < m; column++) {
-                to[column_place[codes[column]]] += term * other.terms[row * m + column];
-            }
-        }
-    }
-}
 
 /* Each of these fills in the coefficients of eta^k in a series whose power, which it returns, is
  * phi^b. */
@@ -143,7 +59,7 @@ static long double spectrum_series(const monomials *basis, const known_problem *
 }
 
 /* The coefficients of eta^k in phi^b, by J. C. P. Miller's recurrence for a power of a series. */
-static void batch_series(const monomials *basis, const known_problem *known, form *power)
+void batch_series(const monomials *basis, const known_problem *known, form *power)
 {
     assert(basis->s >= 2 && basis->s <= MOST_DEGREE);
     form series[MOST_DEGREE + 1] = {{0}};
@@ -167,6 +83,10 @@ static void batch_series(const monomials *basis, const known_problem *known, for
 even_moments *even_moments_new(const known_problem *known, size_t s)
 {
     even_moments *moments = zeroed(1, sizeof *moments);
+    if (known->has_optimizer) {
+        moments->with_optimizer = momentum_moments_new(known, s);
+        return moments;
+    }
     moments->basis = monomials_new(known->d, s);
     const monomials *basis = &moments->basis;
     form power[MOST_DEGREE + 1] = {{0}};
@@ -187,17 +107,18 @@ even_moments *even_moments_new(const known_problem *known, size_t s)
 
 void even_moments_free(even_moments *moments)
 {
+    momentum_moments_free(moments->with_optimizer);
     for (size_t k = 0; k <= moments->basis.s; k++) {
         free(moments->by_power[k].terms);
-        free(moments->basis.codes[k]);
     }
-    free(moments->basis.place);
+    monomials_free(&moments->basis);
     free(moments);
 }
 
 /* In the basis x^alpha / sqrt(alpha!), where a symmetric step has a symmetric matrix. */
-static double even_step(const void *context, double low, double high, double *matrix)
+static double even_step(const void *context, size_t index, double low, double high, double *matrix)
 {
+    (void)index;
     const even_moments *moments = context;
     const monomials *basis = &moments->basis;
     size_t n = basis->count[basis->s];
@@ -226,5 +147,8 @@ static double even_step(const void *context, double low, double high, double *ma
 
 double even_moments_log_rate(const even_moments *moments, const known_schedule *schedule)
 {
+    if (moments->with_optimizer) {
+        return momentum_moments_log_rate(moments->with_optimizer, schedule);
+    }
     return schedule_log_rate(schedule, moments->basis.count[moments->basis.s], even_step, moments);
 }

@@ -28,20 +28,33 @@ typedef struct {
     double transitions[KNOWN_MOST_STEPS * KNOWN_MOST_STEPS]; /* count by count */
 } known_schedule;
 
+/* PyTorch's SGD. */
+typedef struct {
+    double momenta[KNOWN_MOST_STEPS]; /* for each stepsize; all equal unless `varies` */
+    bool varies, nesterov, mse;
+    double decay;
+} known_optimizer;
+
 typedef struct {
     unsigned long seed;
     const char *family;
     bool hard; /* the tail rests on an axis with neither the top variance nor the longest row */
     size_t d, b;
-    size_t rows;   /* 0 for a spectrum */
-    double *cells; /* the table, or the d eigenvalues */
+    size_t rows;    /* 0 for a spectrum */
+    double *cells;  /* the table, or the d eigenvalues */
+    bool isotropic; /* a flat spectrum that is posed by d and sigma, for the method mc */
     known_schedule schedule;
+    bool has_optimizer;
+    known_optimizer sgd;
     alphacalc_status status; /* OK, UNSTABLE or LIGHT */
     double alpha, rho;       /* NaN where there is none, or it is not known */
 } known_problem;
 
 /* The problem of a seed below 2^32. The caller frees it. */
 known_problem known_draw(unsigned long seed);
+
+/* Another series, with momentum, weight decay or the loss MSE. Each alpha is even. */
+known_problem known_draw_momentum(unsigned long seed);
 void known_free(known_problem *known);
 
 /* The same problem for the library, on one thread, with the problem's seed for its sampling. */

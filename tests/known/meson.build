@@ -8,7 +8,11 @@ known_problems = declare_dependency(
     'draw_spectra.c',
     'draw_table.c',
     'even.c',
+    'forms.c',
+    'gram.c',
     'judge.c',
+    'momentum.c',
+    'optimizer.c',
     'pose.c',
     'schedule.c',
     include_directories: ['..', public_headers, private_headers],
@@ -18,4 +22,4 @@ known_problems = declare_dependency(
 )
 
 extras = [known_problems]
-unit_tests = ['generator']
+unit_tests = ['generator', 'momentum_generator']

@@ -12,7 +12,7 @@ typedef struct {
     double number;
 } option;
 
-enum { MOST_OPTIONS = 12 };
+enum { MOST_OPTIONS = 16 };
 
 static option number(const char *name, double value)
 {
@@ -57,10 +57,36 @@ static void list_schedule(const known_schedule *schedule, option *next)
     }
 }
 
+static option *list_optimizer(const known_optimizer *sgd, size_t steps, option *next)
+{
+    if (sgd->varies) {
+        *next++ = array("momenta", sgd->momenta, steps, 1);
+    } else if (sgd->momenta[0] > 0) {
+        *next++ = number("momentum", sgd->momenta[0]);
+    }
+    if (sgd->nesterov) {
+        *next++ = (option){.name = "nesterov", .word = "true"};
+    }
+    if (sgd->decay > 0) {
+        *next++ = number("weight-decay", sgd->decay);
+    }
+    if (sgd->mse) {
+        *next++ = (option){.name = "loss", .word = "mse"};
+    }
+    return next;
+}
+
 static void list_problem(const known_problem *known, option *next)
 {
-    *next++ = known->rows ? array("data", known->cells, known->rows, known->d)
-                          : array("spectrum", known->cells, known->d, 1);
+    if (known->isotropic) {
+        *next++ = number("d", (double)known->d);
+        *next++ = number("sigma", sqrt(known->cells[0]));
+        *next++ = (option){.name = "method", .word = "mc"};
+    } else {
+        *next++ = known->rows ? array("data", known->cells, known->rows, known->d)
+                              : array("spectrum", known->cells, known->d, 1);
+    }
+    next = list_optimizer(&known->sgd, known->schedule.count, next);
     *next++ = number("b", (double)known->b);
     *next++ = number("threads", 1);
     list_schedule(&known->schedule, next);
@@ -143,7 +169,7 @@ bool known_show(const known_problem *known, const char *folder, FILE *out)
     for (const option *o = options; o->name; o++) {
         fprintf(out, " --%s ", o->name);
         if (o->word) {
-            fputs(o->word, out);
+            fputs(strcmp(o->word, "true") == 0 ? "" : o->word, out); /* a switch has no value */
         } else if (!o->values) {
             fprintf(out, "%.17g", o->number);
         } else if (o->columns == 1 && strcmp(o->name, "data") != 0) {

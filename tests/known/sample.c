@@ -8,11 +8,11 @@ enum { PROBLEMS = 40, MOST_OUTSIDE = 3 };
  * most may not be, and those that are must still be right. */
 #define BUDGET 1.0
 
-TEST(no_answer_is_wrong)
+static void solve_sample(known_problem (*draw)(unsigned long))
 {
     size_t tally[KNOWN_VERDICTS] = {0};
     for (unsigned long seed = 1; seed <= PROBLEMS; seed++) {
-        known_problem known = known_draw(seed);
+        known_problem known = draw(seed);
         known_outcome outcome = known_solve(&known, BUDGET);
         known_free(&known);
         assert_int_not_equal(outcome.status, ALPHACALC_BAD_INPUT);
@@ -27,8 +27,21 @@ TEST(no_answer_is_wrong)
     assert_in_range(tally[KNOWN_WITHIN], PROBLEMS / 4, PROBLEMS);
 }
 
+TEST(no_answer_is_wrong)
+{
+    solve_sample(known_draw);
+}
+
+TEST(no_answer_with_momentum_is_wrong)
+{
+    solve_sample(known_draw_momentum);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(no_answer_is_wrong)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_answer_is_wrong),
+        cmocka_unit_test(no_answer_with_momentum_is_wrong),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -204,14 +204,14 @@ double schedule_log_rate(const known_schedule *schedule, size_t size, step_matri
 {
     if (schedule->law == KNOWN_UNIFORM) {
         matrix mean = matrix_new(size);
-        mean.log_scale = step(context, schedule->steps[0], schedule->steps[1], mean.entries);
+        mean.log_scale = step(context, 0, schedule->steps[0], schedule->steps[1], mean.entries);
         return log_radius(mean);
     }
     matrix steps[KNOWN_MOST_STEPS] = {{0}};
     for (size_t j = 0; j < schedule->count; j++) {
         double eta = schedule->steps[j];
         steps[j] = matrix_new(size);
-        steps[j].log_scale = step(context, eta, eta, steps[j].entries);
+        steps[j].log_scale = step(context, j, eta, eta, steps[j].entries);
         normalize(&steps[j]);
     }
     double log_rate = schedule->law <= KNOWN_LONG_CYCLE ? cycle_log_rate(schedule, steps)

@@ -9,9 +9,11 @@ void *zeroed(size_t count, size_t size);
 
 /* ---- From one step to a schedule ---- */
 
-/* Writes the matrix that takes the moments before a step to those after it, for a stepsize that is
- * uniform on [low, high] or equal to both. The matrix is that times exp(the value returned). */
-typedef double step_matrix(const void *context, double low, double high, double *matrix);
+/* Writes the matrix that takes the moments before a step to those after it, for the schedule's
+ * stepsize number `index`, which is uniform on [low, high] or equal to both. The matrix is that
+ * times exp(the value returned). */
+typedef double step_matrix(const void *context, size_t index, double low, double high,
+                           double *matrix);
 
 /* log lambda per step, from matrices of `size` by `size`. */
 double schedule_log_rate(const known_schedule *schedule, size_t size, step_matrix *step,
@@ -37,9 +39,32 @@ typedef struct even_moments even_moments;
 /* The monomials of degree s in d variables. */
 size_t monomial_count(size_t d, size_t s);
 
+/* Of x, or of (x, v) if the problem has an optimizer. */
 even_moments *even_moments_new(const known_problem *known, size_t s);
 void even_moments_free(even_moments *moments);
 double even_moments_log_rate(const even_moments *moments, const known_schedule *schedule);
+
+/* ---- The same with momentum, weight decay and the loss's scale ---- */
+
+typedef struct momentum_moments momentum_moments;
+
+momentum_moments *momentum_moments_new(const known_problem *known, size_t s);
+void momentum_moments_free(momentum_moments *moments);
+double momentum_moments_log_rate(const momentum_moments *moments, const known_schedule *schedule);
+
+/* One step takes x (row 0) and v (row 1) to of_x x + of_v v + of_hx Hx. */
+typedef struct {
+    long double of_x[2], of_v[2], of_hx[2];
+} linear_step;
+
+typedef void moment_matrix(const void *context, const linear_step *step, long double *matrix);
+
+/* log lambda per step, from a matrix whose entries have degree s in the stepsize. */
+double optimizer_log_rate(const known_optimizer *sgd, const known_schedule *schedule, size_t s,
+                          size_t size, moment_matrix *matrix_of, const void *context);
+
+/* For a flat spectrum of any d >= 2, from the Gram matrix of (x, v). */
+double gram_log_rate(const known_problem *known, const known_schedule *schedule, size_t s);
 
 /* ---- Tables whose rows lie on orthogonal axes, where each axis is a scalar recursion ---- */
 
