@@ -14,6 +14,9 @@
 /* Tail indices past this are reported as above the limit. */
 #define ALPHA_LIMIT 1e9
 
+/* The least positive order of a moment. Times the least step, it is still a normal number. */
+#define LEAST_ORDER 1e-100
+
 static inline double square(double x)
 {
     return x * x;

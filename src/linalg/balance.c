@@ -4,6 +4,11 @@
 
 #include <stdint.h>
 
+/* A policy changes only for a gain of this much in a cycle's mean log weight, or in a path's. Less
+ * would not improve the scaling, and could be rounding. */
+#define RATE_SLACK 1e-6
+#define GAIN_SLACK 1e-2
+
 /* Each state follows one move, its policy. That leads to a cycle, whose mean weight is `rate`. */
 typedef struct {
     const chain *moves;
@@ -81,9 +86,9 @@ static bool improve_policy(policy_graph *graph)
             size_t now = successor(graph, i);
             size_t other = moves->target[move];
             double gain_now = graph->log_move[graph->policy[i]] + graph->x[now];
-            if (clearly_above(graph->rate[other], graph->rate[now], 1e-6) ||
-                (!clearly_above(graph->rate[now], graph->rate[other], 1e-6) &&
-                 clearly_above(graph->log_move[move] + graph->x[other], gain_now, 1e-2))) {
+            if (clearly_above(graph->rate[other], graph->rate[now], RATE_SLACK) ||
+                (!clearly_above(graph->rate[now], graph->rate[other], RATE_SLACK) &&
+                 clearly_above(graph->log_move[move] + graph->x[other], gain_now, GAIN_SLACK))) {
                 graph->policy[i] = move;
                 changed = true;
             }

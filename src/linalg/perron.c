@@ -22,6 +22,12 @@ enum { MOST_ITERATIONS = 5000 };
 /* The least loss of a row, which keeps I - B regular at the root and its inverse finite. */
 #define LEAST_LOSS 1e-280
 
+/* A row whose log sum is below this was meant to sum to 1: the roundings of 500 entries. */
+#define ROW_ROUNDING 1e-12
+
+/* A vector has settled at this gap, which is below a rounding even of a gap of 1e-14. */
+#define SETTLED_GAP 1e-30
+
 struct perron {
     const chain *moves;
     band system;
@@ -117,7 +123,7 @@ static void start(perron *solver, const double *log_h, bool wide)
     for (size_t i = 0; i < moves->states; i++) {
         /* A row of P that sums to 1 must add nothing to a tiny log h, not even its rounding. */
         double log_sum = tilt_row(solver, i, solver->log_x);
-        solver->gap[i] = -log_h[i] - (wide || fabs(log_sum) > 1e-12 ? log_sum : 0);
+        solver->gap[i] = -log_h[i] - (wide || fabs(log_sum) > ROW_ROUNDING ? log_sum : 0);
     }
     solver->top = 0;
     close_gaps(solver);
@@ -195,7 +201,7 @@ alphacalc_estimate perron_log_root(perron *solver, const double *log_h, double *
     bool wide = largest > WIDE_LOG;
     start(solver, log_h, wide);
     /* By the trace of the inverse, the root is within `states` falls of the top. */
-    double goal = larger(ROUNDOFF * smaller(largest, 1), 1e-270);
+    double goal = larger(ROUNDOFF * smaller(largest, 1), 1e10 * LEAST_LOSS);
     double magnitude = fabs(solver->top);
     double distance = INFINITY;
     int iterations = 0;
@@ -220,7 +226,7 @@ const double *perron_log_vector(perron *solver)
         for (size_t j = 0; j < solver->moves->states; j++) {
             widest = larger(widest, solver->gap[j]);
         }
-        if (widest < 1e-30) {
+        if (widest < SETTLED_GAP) {
             break;
         }
         iterate(solver);

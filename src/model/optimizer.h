@@ -6,6 +6,7 @@
 #ifndef ALPHACALC_MODEL_OPTIMIZER_H
 #define ALPHACALC_MODEL_OPTIMIZER_H
 
+#include "schedule/ring.h"
 #include "schedule/schedule.h"
 
 typedef struct {
@@ -19,8 +20,7 @@ typedef struct {
 /* The momentum of the step that a state of the schedule takes. */
 static inline double optimizer_beta(const optimizer *sgd, const schedule *plan, size_t state)
 {
-    /* A ring has two states for each inner level: on the way up, and on the way down. */
-    return sgd->momenta ? sgd->momenta[plan->p > 0 ? (state + 1) / 2 : state] : sgd->beta;
+    return sgd->momenta ? sgd->momenta[plan->p > 0 ? ring_level(state) : state] : sgd->beta;
 }
 
 /* Whether the state holds v as well as x. */

@@ -15,11 +15,17 @@ alphacalc_status chain_odds(mpz_ptr odds, const exact_schedule *exact, size_t st
 /* Roughly how long either takes, for numerators and a unit of `bits` bits. */
 double chain_minor_seconds(const exact_schedule *exact, double bits);
 
-/* Roughly how long GMP takes to multiply two numbers of `bits` bits. */
+/* Roughly how long GMP takes to multiply two numbers of `bits` bits: a call, and the cheaper of
+ * Toom-Cook and the FFT. It only decides whether a proof is tried, so a factor of 3 does no harm.
+ */
 static inline double product_seconds(double bits)
 {
+    const double call_seconds = 2e-8;
+    const double toom_seconds = 3e-9;
+    const double fft_seconds = 3e-8;
     double limbs = bits / 64;
-    return 2e-8 + fmin(3e-9 * limbs * sqrt(limbs), 3e-8 * limbs * log2(2 + limbs));
+    return call_seconds +
+           fmin(toom_seconds * limbs * sqrt(limbs), fft_seconds * limbs * log2(2 + limbs));
 }
 
 #endif

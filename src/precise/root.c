@@ -1,5 +1,5 @@
 /* The secant method, guarded by a bracket. Each point is placed a little to one side of the
- * estimate, so that the last two land on either side of the root and confirm it. */
+ * estimate, so that the last two model on either side of the root and confirm it. */
 #include "precise/root.h"
 
 #include "precise/decimal.h"

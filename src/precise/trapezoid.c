@@ -1,8 +1,9 @@
 #include "precise/trapezoid.h"
 
+/* These only stop a sum that cannot converge. */
 enum { MOST_NODES = 1 << 20, MOST_HALVINGS = 7 };
 
-double outline_reach(outline shape, double w, double stride, long double level)
+double surrogate_reach(surrogate shape, double w, double stride, long double level)
 {
     while (shape.at(shape.context, w + stride) > level) {
         w += stride;
@@ -18,8 +19,9 @@ double outline_reach(outline shape, double w, double stride, long double level)
 }
 
 /* The error is the integrand's Fourier transform at 2 pi / mesh. That falls like a Gaussian at
- * first, and then exponentially. */
-double mesh_for_hump(double width, double depth)
+ * first, and then exponentially; the two factors are the margins over sqrt(2 depth) / width and
+ * 2 depth / pi. */
+double mesh_for_mode(double width, double depth)
 {
     return 2 * M_PI / (1.03 * sqrt(2 * depth) / width + 0.8 * depth);
 }

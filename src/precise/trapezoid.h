@@ -9,11 +9,11 @@
 typedef struct {
     long double (*at)(const void *context, double w);
     const void *context;
-} outline;
+} surrogate;
 
-/* Where the outline first falls to `level`, walking from `w` with strides that start at `stride`.
+/* Where the surrogate first falls to `level`, walking from `w` with strides that start at `stride`.
  */
-double outline_reach(outline shape, double w, double stride, long double level);
+double surrogate_reach(surrogate shape, double w, double stride, long double level);
 
 /* Nodes are evenly spaced in x, where w = x - e^(left_knee - x) + e^(x - right_knee). That makes
  * an exponential tail beyond a knee fall doubly exponentially. A knee can be infinite. */
@@ -23,8 +23,8 @@ typedef struct {
     double mesh; /* expected to be fine enough */
 } span;
 
-/* The mesh at which a hump with standard deviation `width` has a relative error of e^-depth. */
-double mesh_for_hump(double width, double depth);
+/* The mesh at which a mode with standard deviation `width` has a relative error of e^-depth. */
+double mesh_for_mode(double width, double depth);
 
 typedef struct {
     alphacalc_status (*at)(void *context, mpfr_ptr value, mpfr_srcptr w);

@@ -60,7 +60,7 @@ alphacalc_status alphacalc_norm_bound(alphacalc_problem *problem, alphacalc_esti
 
 static alphacalc_status setting_for_bound(alphacalc_problem *problem, double s, const setting **run)
 {
-    if (!(s >= 1e-100 && s <= ALPHA_LIMIT)) {
+    if (!(s >= LEAST_ORDER && s <= ALPHA_LIMIT)) {
         problem_say(problem, ALPHACALC_BAD_INPUT, "--s takes a number from 1e-100 to 1e9, not %g",
                     s);
         return ALPHACALC_BAD_INPUT;

@@ -18,6 +18,11 @@ enum { MOST_DIPS = 200 };
 /* A dip this near to a point, as a share of the interval that it falls in, needs no other. */
 #define NEAR_A_POINT 0.01
 
+/* The last stepsize times the variance, a tenth of the largest allowed. Past FAR_ABOVE times the
+ * variance's end, and FAR_BELOW times less than a safe stepsize, one point a doubling is enough. */
+#define LAST_STEP 1e49
+enum { FAR_ABOVE = 100, FAR_BELOW = 64 };
+
 /* The accuracy of the two digits with which a sampled reach is quoted. */
 #define REACH_TOL 0.03
 
@@ -46,10 +51,10 @@ static alphacalc_status place_stepsizes(scan *path, const setting *run, int dens
         excess = smaller(safe, least) / 4;
         add_point(path, least);
     }
-    double last = 1e49 / variance * run->eta / run->plan.highest;
+    double last = LAST_STEP / variance * run->eta / run->plan.highest;
     while (least + excess < last && path->count < MOST_SCAN_POINTS) {
         add_point(path, least + excess);
-        bool far = excess > 100 * variance_end || excess < safe / 64;
+        bool far = excess > FAR_ABOVE * variance_end || excess < safe / FAR_BELOW;
         excess *= far ? 2 : exp2(1.0 / density);
     }
     return ALPHACALC_OK;
@@ -274,7 +279,7 @@ alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, do
         return problem_say(problem, ALPHACALC_BAD_INPUT,
                            "--for takes eta, range, p or b, not '%.60s'", name);
     }
-    if (!(alpha >= 1e-100 && alpha <= ALPHA_LIMIT)) {
+    if (!(alpha >= LEAST_ORDER && alpha <= ALPHA_LIMIT)) {
         return problem_say(problem, ALPHACALC_BAD_INPUT,
                            "--alpha takes a tail index above 0 and up to 1e9, not %g", alpha);
     }
@@ -298,7 +303,7 @@ alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, do
 alphacalc_status alphacalc_regime_end(alphacalc_problem *problem, double s, alphacalc_estimate *eta)
 {
     *eta = (alphacalc_estimate){NAN, NAN};
-    if (!(s == 0 || (s >= 1e-100 && s <= ALPHA_LIMIT))) {
+    if (!(s == 0 || (s >= LEAST_ORDER && s <= ALPHA_LIMIT))) {
         return problem_say(problem, ALPHACALC_BAD_INPUT,
                            "the order of a moment is 0 or from 1e-100 to 1e9, not %g", s);
     }

@@ -62,7 +62,7 @@ alphacalc_status alphacalc_rate(alphacalc_problem *problem, double s, alphacalc_
 {
     alphacalc_estimate unwanted;
     *log_rate = *(h ? h : &unwanted) = (alphacalc_estimate){NAN, NAN};
-    if (!(s == 0 || (s >= 1e-100 && s <= ALPHA_LIMIT))) {
+    if (!(s == 0 || (s >= LEAST_ORDER && s <= ALPHA_LIMIT))) {
         return problem_say(problem, ALPHACALC_BAD_INPUT,
                            "--s takes 0 or numbers from 1e-100 to 1e9, not %g", s);
     }

@@ -7,8 +7,14 @@
 
 #include <stdlib.h>
 
-/* Up to this many entries are evaluated one by one, as the states of a chain always are. */
+/* Up to this many entries are evaluated one by one, as the states of a chain always are. More
+ * would cost more than two panels. */
 enum { MOST_DIRECT = 40 };
+
+/* For a small step the far mode brings h back to 1 by s = FAR_ROOT / t, and a cycle's later. That
+ * is the limit of alpha t at d = 1. A first guess is at least LEAST_GUESS. */
+#define FAR_ROOT 1.8
+#define LEAST_GUESS 0.02
 
 /* A term is a state of the schedule, or a node of a panel. */
 typedef struct {
@@ -157,9 +163,8 @@ static double guess(rate *source)
         }
         slopes[n] = combine(self, 1, true).value / (2.0 * (double)(n + 1));
     }
-    /* For a small step the far hump brings h back to 1 by s = 1.8 / t, and a cycle's later. */
-    double far = 1.8 * run->b / (run->plan.highest * square(run->sigma));
-    return clamp(smaller(interpolate_root(slopes), larger(far, 2 * EVEN_MOMENTS)), 0.02,
+    double far = FAR_ROOT * run->b / (run->plan.highest * square(run->sigma));
+    return clamp(smaller(interpolate_root(slopes), larger(far, 2 * EVEN_MOMENTS)), LEAST_GUESS,
                  ALPHA_LIMIT);
 }
 

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 /* In a mean of h: a panel this far below the heaviest, as a log, is left out, and one across which
- * log h changes by this much is halved unseen. */
+ * log h changes by this much is halved unseen. In nats: the first is below the square of a
+ * rounding, and 17 nodes resolve the second to 1e-11. */
 #define NEGLIGIBLE 80.0
 #define TOO_STEEP 6.0
 

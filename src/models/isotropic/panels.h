@@ -7,6 +7,7 @@
 #include "models/isotropic/step/step.h"
 #include "schedule/rule.h"
 
+/* It only stops a halving that fails: two panels for each octave of 60 decades. */
 enum { MOST_PANELS = 400, MOST_PANEL_POINTS = MOST_PANELS * RULE_NODES };
 
 typedef struct panels panels;

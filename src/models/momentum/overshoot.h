@@ -4,7 +4,7 @@
 #define ALPHACALC_MODELS_MOMENTUM_OVERSHOOT_H
 
 #include "core/growth.h"
-#include "models/isotropic/step/humps.h"
+#include "models/isotropic/step/modes.h"
 
 /* log E Z^(s/2), or E log Z / 2 at s = 0, to the last digits. `uncertainty` is that of t, relative.
  */

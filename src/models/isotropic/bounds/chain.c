@@ -13,10 +13,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The work allowed for a finite number of steps, in products of a linear map, or in powers. */
+/* The work allowed for a finite number of steps, in products of a linear map, or in powers: some
+ * seconds. Past CHEAP_SHARE of it, the limit is tried first. */
 #define MOST_PRODUCTS 3e9
 #define MOST_POWERS 5e6
+#define CHEAP_SHARE 0.01
 
+/* Newton's method stops at this relative step, after which the error is its square. */
+#define LAST_STEP 1e-13
 enum { MOST_NEWTON_STEPS = 200 };
 
 typedef struct {
@@ -118,7 +122,7 @@ static alphacalc_status find_limit(recursion *work, double *log_y)
         }
         bool climbed = false;
         for (size_t j = 0; j < states; j++) {
-            climbed = climbed || work->scratch[j] > (1 + 1e-13) * work->y[j];
+            climbed = climbed || work->scratch[j] > (1 + LAST_STEP) * work->y[j];
             work->y[j] = work->scratch[j] > work->y[j] ? work->scratch[j] : work->y[j];
         }
         if (!climbed || work->power == 1) {
@@ -204,7 +208,7 @@ static alphacalc_status run_finitely(recursion *work, const factors *f, double *
                             ? affine_repeat_cost(work->moves, steps) / MOST_PRODUCTS
                             : steps * (double)(move_count(work->moves) + f->count) / MOST_POWERS;
     set_start(work, f);
-    if (work_share > 0.01) {
+    if (work_share > CHEAP_SHARE) {
         double log_limit = NAN;
         double log_gap = NAN;
         alphacalc_status status = approach_limit(work, f, &log_limit, &log_gap);

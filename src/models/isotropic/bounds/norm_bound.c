@@ -1,7 +1,6 @@
 /* The lower bound on alpha from |M_k ... M_1| <= |M_k| ... |M_1|. */
 #include "models/isotropic/gaussian_rate.h"
 #include "models/isotropic/model.h"
-#include "models/isotropic/step/norm.h"
 #include "solve/root.h"
 
 #include <math.h>
@@ -9,6 +8,7 @@
 /* A sample costs O(d), and at this d the bound takes about a minute. */
 #define MOST_DIMENSIONS 1e4
 
+/* That of --method mc. */
 #define DEFAULT_TOL 0.01
 
 static alphacalc_status find_norm_root(const setting *run, alphacalc_estimate *alpha_lower)

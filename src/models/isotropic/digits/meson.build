@@ -1,5 +1,5 @@
 library_sources += files(
-  'islands.c',
+  'intervals.c',
   'prove.c',
   'rate.c',
   'request.c',

@@ -8,6 +8,10 @@
 #define MOST_SECONDS 1.0
 enum { MOST_LEVELS = 50000, MOST_MOVES = 40000 };
 
+/* The time for a term of the expansion, and for each of its bits; as rough as product_seconds. */
+#define TERM_SECONDS 5e-8
+#define BIT_SECONDS 4e-11
+
 /* h(s) as a polynomial in t. With n = s / 2, S = X + Y and N = b + d - 1,
  *
  *     Z^n = (1 + tX (tS - 2))^n = sum binomial(n, m) binomial(m, i) (-2)^(m-i) t^(m+i) X^m S^i
@@ -212,7 +216,7 @@ static alphacalc_status compare_whole_cycle(int *sign, exact_moments *h, mpq_src
     return ALPHACALC_OK;
 }
 
-static alphacalc_status compare_detours(int *sign, const exact_moments *h, double bits)
+static alphacalc_status compare_taboo_rates(int *sign, const exact_moments *h, double bits)
 {
     size_t states = h->exact->chain.size;
     bool affordable = (double)states * chain_minor_seconds(h->exact, bits) <= MOST_SECONDS;
@@ -226,11 +230,13 @@ static alphacalc_status compare_detours(int *sign, const exact_moments *h, doubl
     return status;
 }
 
-/* Roughly how long the polynomial and its values take, if t has `bits` bits above and below. */
+/* Roughly how long the polynomial and its values take, if t has `bits` bits above and below. A term
+ * of the expansion is four operations on one long number. Horner's rule multiplies long numbers by
+ * one of `bits` bits, which below 2,048 bits costs only a share of as many whole products. */
 static double moment_seconds(const exact_schedule *exact, double s, double bits)
 {
     double coefficient_bits = s * log2(exact->run->d + exact->run->b + s);
-    double expanding = s * s / 8 * (5e-8 + 4e-11 * coefficient_bits);
+    double expanding = s * s / 8 * (TERM_SECONDS + BIT_SECONDS * coefficient_bits);
     double scaling = s * product_seconds((coefficient_bits + s * bits) / 2);
     return expanding + scaling +
            (double)exact->levels * s * s * product_seconds(bits) / 2 * fmin(1, 0.03 + bits / 2048);
@@ -262,14 +268,13 @@ static alphacalc_status compare_moments(int *sign, exact_moments *h, exact_quant
         return compare_whole_cycle(sign, h, bound, (double)bits);
     }
     divide(h->numerators, exact->levels, h->unit, bound);
-    return what == EXACT_DETOUR ? compare_detours(sign, h, (double)bits)
-                                : compare_with_one(sign, h, (double)bits);
+    return what == EXACT_TABOO ? compare_taboo_rates(sign, h, (double)bits)
+                               : compare_with_one(sign, h, (double)bits);
 }
 
 alphacalc_status exact_compare(int *sign, const exact_schedule *exact, exact_quantity what,
                                double s, mpq_srcptr bound)
 {
-
     if (exact->rounded || !(s > 0) || fmod(s, 2) != 0 ||
         moment_seconds(exact, s, 1) > MOST_SECONDS) {
         return ALPHACALC_NONE;

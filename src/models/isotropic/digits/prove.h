@@ -13,7 +13,7 @@ typedef enum {
     EXACT_CYCLE, /* a cycle's h^(m)(s) */
     /* A chain's highest rate while it avoids one state. h^(r)(s) is finite if that is below 1. At
      * equality the sign can be 0 or 1. */
-    EXACT_DETOUR
+    EXACT_TABOO
 } exact_quantity;
 
 /* The sign of a quantity less a positive bound, or less 1 if that is NULL. Returns NONE unless s is

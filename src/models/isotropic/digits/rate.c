@@ -53,7 +53,7 @@ static void write_power(rate_request *request, char *text, long bits, exact_quan
 static bool provably_diverges(const rate_request *request)
 {
     int sign = 0;
-    return exact_compare(&sign, &request->q->exact, EXACT_DETOUR, request->whole_s, NULL) ==
+    return exact_compare(&sign, &request->q->exact, EXACT_TABOO, request->whole_s, NULL) ==
                ALPHACALC_OK &&
            sign >= 0;
 }

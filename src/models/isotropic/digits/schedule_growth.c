@@ -1,7 +1,6 @@
 #include "models/isotropic/digits/schedule_growth.h"
 
 #include "models/isotropic/digits/step_growth.h"
-#include "models/isotropic/digits/uniform_growth.h"
 #include "precise/chain_root.h"
 
 #include <stdlib.h>

@@ -18,7 +18,12 @@ typedef struct {
 /* The growth within 2^-bits, for s >= 0. Leaves no message. */
 alphacalc_status schedule_growth(mpfr_ptr growth, level_growths *levels, mpfr_srcptr s, long bits);
 
-/* After that, for a chain and the same s > 0 and bits: bounds on the paper's h^(r)(s). */
+/* Its case of a stepsize that is drawn from an interval, for s > 0. */
+alphacalc_status uniform_growth(mpfr_ptr growth, const exact_schedule *exact, mpfr_srcptr s,
+                                long bits);
+
+/* After schedule_growth, for a chain and the same s > 0 and bits: bounds on the paper's h^(r)(s).
+ */
 alphacalc_status schedule_regeneration(mpfr_ptr low, mpfr_ptr high, const level_growths *levels,
                                        mpfr_srcptr s, long bits);
 

@@ -6,7 +6,7 @@
 #include "core/numeric.h"
 #include "core/threads.h"
 #include "model/setting.h"
-#include "models/isotropic/digits/islands.h"
+#include "models/isotropic/digits/intervals.h"
 #include "models/isotropic/digits/tricomi.h"
 
 #include <omp.h>
@@ -14,11 +14,11 @@
 /* Below this value of s log Z, h - 1 is integrated in place of h. */
 #define SMALL_POWER (1. / 64)
 
-/* What the outline can miss: Laplace's error, the length of a tail, a factor of log Z. */
-enum { OUTLINE_BITS = 10, FEWEST_BITS = 16 };
+/* What the surrogate can miss: Laplace's error, the length of a tail, a factor of log Z. */
+enum { SURROGATE_BITS = 10, FEWEST_BITS = 16 };
 
 typedef struct {
-    landscape land;
+    log_integrand params;
     tricomi over_y;
     bool minus_one;  /* the integrand has Z^a - 1 for Z^a */
     double log_unit; /* the integrand is divided by e^log_unit */
@@ -33,7 +33,7 @@ static void locate(step_integrand *f, mpfr_ptr derivative, mpfr_srcptr w)
 {
     mpfr_exp(f->gap, w, NEAR);
     mpfr_add_ui(f->u, f->gap, 1, NEAR);
-    if (f->land.past_kink) {
+    if (f->params.past_kink) {
         mpfr_div(derivative, f->gap, f->u, NEAR);
     } else {
         mpfr_ui_div(derivative, 1, f->u, NEAR);
@@ -45,7 +45,7 @@ static void locate(step_integrand *f, mpfr_ptr derivative, mpfr_srcptr w)
 /* A node that carries little of the integral needs few bits. Returns how many. */
 static long fit_precision(step_integrand *f, double w)
 {
-    long double height = fminl(0, landscape_height(&f->land, w) - f->log_unit);
+    long double height = fminl(0, log_integrand_at(&f->params, w) - f->log_unit);
     long bits = lroundl(fmaxl(FEWEST_BITS, f->over_y.bits + height / M_LN2));
     mpfr_ptr scratch[] = {f->u, f->gap, f->z, f->base, f->factor};
     for (size_t i = 0; i < LENGTH(scratch); i++) {
@@ -70,7 +70,7 @@ static alphacalc_status step_at(void *context, mpfr_ptr value, mpfr_srcptr w)
     mpfr_div(r, f->u, f->two_t, NEAR);
     quick_log(log_r, r);
     mpfr_ptr weight = f->z;
-    mpfr_mul_d(weight, log_r, (double)f->land.beta, NEAR);
+    mpfr_mul_d(weight, log_r, (double)f->params.beta, NEAR);
     mpfr_sub(weight, weight, r, NEAR);
     mpfr_sub(weight, weight, f->log_norm, NEAR);
     mpfr_ptr log_power = f->base;
@@ -111,37 +111,37 @@ static void init_power(mpfr_ptr a, mpfr_srcptr s, long bits)
 static alphacalc_status integrate(mpfr_ptr result, step_integrand *f, mpq_srcptr t, long tolerance,
                                   long smallness)
 {
-    const landscape *land = &f->land;
-    double depth = M_LN2 * (double)(most(FEWEST_BITS, tolerance - smallness) + OUTLINE_BITS);
-    archipelago map = find_islands(*land, depth);
+    const log_integrand *params = &f->params;
+    double depth = M_LN2 * (double)(most(FEWEST_BITS, tolerance - smallness) + SURROGATE_BITS);
+    interval_set map = find_intervals(*params, depth);
     f->log_unit = f->minus_one ? 0 : (double)map.log_mass;
 
     long double largest_log =
-        (1 + land->beta + land->kappa + land->a) * (32 + fabsl(logl(land->t)));
+        (1 + params->beta + params->kappa + params->a) * (32 + fabsl(logl(params->t)));
     f->spare_bits = bits_of(largest_log) + GUARD_BITS / 2;
-    mpfr_prec_t precision = tolerance + OUTLINE_BITS + f->spare_bits;
+    mpfr_prec_t precision = tolerance + SURROGATE_BITS + f->spare_bits;
     mpfr_t total;
     mpfr_inits2(precision, total, f->two_t, f->log_four_t_squared, f->log_norm, f->u, f->gap, f->z,
                 f->base, f->factor, (mpfr_ptr)NULL);
-    tricomi_init(&f->over_y, f->a, (double)land->kappa, tolerance + OUTLINE_BITS);
+    tricomi_init(&f->over_y, f->a, (double)params->kappa, tolerance + SURROGATE_BITS);
     mpfr_set_q(f->two_t, t, NEAR);
     mpfr_mul_2ui(f->two_t, f->two_t, 1, NEAR);
     mpfr_sqr(f->log_four_t_squared, f->two_t, NEAR);
     mpfr_log(f->log_four_t_squared, f->log_four_t_squared, NEAR);
-    mpfr_set_ld(f->log_norm, land->beta, NEAR);
+    mpfr_set_ld(f->log_norm, params->beta, NEAR);
     mpfr_lngamma(f->log_norm, f->log_norm, NEAR);
     mpfr_add_d(f->log_norm, f->log_norm, f->log_unit, NEAR);
 
     mpfr_set_zero(total, 1);
     alphacalc_status status = map.count > 0 ? ALPHACALC_OK : ALPHACALC_INACCURATE;
     for (size_t i = 0; i < map.count && status == ALPHACALC_OK; i++) {
-        f->land.past_kink = map.island[i].past_kink;
-        status = trapezoid_add(total, (real_function){step_at, f}, &map.island[i].nodes, tolerance);
+        f->params.past_kink = map.at[i].past_kink;
+        status = trapezoid_add(total, (real_function){step_at, f}, &map.at[i].nodes, tolerance);
     }
     if (f->minus_one) {
         mpfr_log1p(result, total, NEAR);
     } else {
-        /* The outline predicts about sqrt(2 pi). Far from that, it can't be trusted. */
+        /* The surrogate predicts about sqrt(2 pi). Far from that, it can't be trusted. */
         if (status == ALPHACALC_OK &&
             (mpfr_cmp_d(total, 0.25) < 0 || mpfr_cmp_ui(total, 256) > 0)) {
             status = ALPHACALC_INACCURATE;
@@ -162,15 +162,15 @@ alphacalc_status step_growth(mpfr_ptr growth, double d, double b, mpq_srcptr t, 
     if (mpfr_zero_p(growth)) {
         return ALPHACALC_OK;
     }
-    step_integrand f = {.land = {b / 2, (d - 1) / 2, 0, mpfr_get_ld(growth, NEAR), false}};
-    long double step = b * f.land.t;
-    long double log_z_size = log1pl(2 * step + step * f.land.t * (d + b + 1));
+    step_integrand f = {.params = {b / 2, (d - 1) / 2, 0, mpfr_get_ld(growth, NEAR), false}};
+    long double step = b * f.params.t;
+    long double log_z_size = log1pl(2 * step + step * f.params.t * (d + b + 1));
 
     /* The slope of g is at most about the mean square of log Z. */
     init_power(f.a, s, most(bits, 0) + 2 * bits_of(1 + log_z_size) + 8);
     long double order = 2 * mpfr_get_ld(f.a, NEAR);
     f.minus_one = order * fmaxl(1, log_z_size) < SMALL_POWER;
-    f.land.a = f.minus_one ? 0 : order / 2;
+    f.params.a = f.minus_one ? 0 : order / 2;
 
     long tolerance = most(FEWEST_BITS, bits + 4 - binary_order(f.a));
     long smallness = f.minus_one ? -bits_of(order * log_z_size) : 0;

@@ -121,7 +121,9 @@ static long pole_bits(const tricomi *g)
 }
 
 /* Makes tables that reach the z at which the moment series takes over. Every term but the first
- * has the factor sin(pi a), so a nearly whole a brings that z closer. */
+ * has the factor sin(pi a), so a nearly whole a brings that z closer. The least term of that series
+ * is e^-z, so the reach is log 2 for each bit and a margin; Kummer's then cancel up to e^(2z),
+ * which is 2.9 bits for each unit, and have fallen again after 5z terms. */
 static bool prepare_kummer(tricomi *g)
 {
     double reach = 0.9 * (double)most(0, g->bits + REMAINDER_BITS + bits_of(g->fraction)) + 10;
@@ -238,7 +240,7 @@ long double tricomi_rough_log(long double a, long double kappa, long double z)
            logl(top.order / kappa) / 2;
 }
 
-static long double peak_outline(const void *context, double w)
+static long double peak_surrogate(const void *context, double w)
 {
     const peak *top = context;
     long double rise = expm1l(w);
@@ -267,12 +269,12 @@ static alphacalc_status peak_at(void *context, mpfr_ptr value, mpfr_srcptr w)
 
 static span peak_span(const peak *top, long bits)
 {
-    outline shape = {peak_outline, top};
+    surrogate shape = {peak_surrogate, top};
     double width = (double)(1 / sqrtl(top->order));
     double depth = M_LN2 * (double)bits + 3;
-    double from = outline_reach(shape, 0, -4 * width, -depth);
-    double to = outline_reach(shape, 0, 4 * fmin(width, 0.25), -depth);
-    return (span){from, to, from < -3 ? -2 : -INFINITY, INFINITY, mesh_for_hump(width, depth)};
+    double from = surrogate_reach(shape, 0, -4 * width, -depth);
+    double to = surrogate_reach(shape, 0, 4 * fmin(width, 0.25), -depth);
+    return (span){from, to, from < -3 ? -2 : -INFINITY, INFINITY, mesh_for_mode(width, depth)};
 }
 
 static alphacalc_status integrate(tricomi *g, mpfr_ptr base, mpfr_ptr factor, mpfr_srcptr z,

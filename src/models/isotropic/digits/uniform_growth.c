@@ -1,12 +1,13 @@
 /* Clenshaw-Curtis rules of doubling order, on panels that are halved where those converge slowly.
  * For s >= 1, h is convex in the stepsize: its mass can crowd into a thin layer, but only at an
  * end, where these rules always have a node. */
-#include "models/isotropic/digits/uniform_growth.h"
-
+#include "models/isotropic/digits/schedule_growth.h"
 #include "models/isotropic/digits/step_growth.h"
 
 #include <stdlib.h>
 
+/* The highest rule; the halvings that find a layer 1e-19 wide; and the bits by which a panel is
+ * finer than the total, for the errors of a thousand of them. */
 enum { TOP_ORDER = 256, MOST_SPLITS = 64, PANEL_BITS = 10 };
 
 typedef struct {

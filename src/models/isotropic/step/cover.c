@@ -1,13 +1,17 @@
 /* Branch and bound: halve the cell that might hold the most, until each is either even or
- * negligible. No hump is searched for, so none can be missed. */
+ * negligible. No mode is searched for, so none can be missed. */
 #include "models/isotropic/step/cover.h"
 
 #include "core/numeric.h"
 
 #include <string.h>
 
-/* A cell is left out if its mass is e^-DEPTH of another's. */
+/* In nats. A cell is left out if its mass is e^-DEPTH of another's, a 200th of a rounding. One is
+ * even if it rises at most MOST_BULGE above its ends, and these differ by at most MOST_RISE: one
+ * Gauss-Kronrod rule resolves that. */
 #define DEPTH 42.0
+#define MOST_BULGE 1.0
+#define MOST_RISE 8.0
 
 static cover_cell cell_between(const residual *f, double low, double low_height, double high,
                                double high_height)
@@ -21,12 +25,14 @@ static cover_cell cell_between(const residual *f, double low, double low_height,
 static bool is_even(const cover *mesh, const cover_cell *cell)
 {
     bool at_kink = cell->low == mesh->kink || cell->high == mesh->kink;
-    return cell->bulge <= 1 && (at_kink || fabs(cell->high_height - cell->low_height) <= 8);
+    return cell->bulge <= MOST_BULGE &&
+           (at_kink || fabs(cell->high_height - cell->low_height) <= MOST_RISE);
 }
 
 static void start(cover *mesh, const residual *f)
 {
-    /* Once tX > 2, every top has X < b + 4s. */
+    /* Once tX > 2, every top has X < b + 4s. The density is negligible 1,000 above twice that,
+     * and e^200 times below b. */
     double high = log(2 + (8 * f->form.s + 1000) / f->b + 4 / f->step);
     mesh->kink = -log(f->step);
     double ends[] = {smaller(mesh->kink, 0) - 200, mesh->kink, high};

@@ -1,4 +1,4 @@
-/* Cells along x that hold all the mass of a residual, however narrow or far apart its humps. */
+/* Cells along x that hold all the mass of a residual, however narrow or far apart its modes. */
 #ifndef ALPHACALC_MODELS_ISOTROPIC_STEP_COVER_H
 #define ALPHACALC_MODELS_ISOTROPIC_STEP_COVER_H
 

@@ -19,8 +19,8 @@ enum { MOST_LINES = 4000, MOST_ALONG_LINE = 2000 };
 /* The outer integral has the error of the inner ones as a further component. */
 enum { INNER_ERROR = TERMS, COMPONENTS };
 
-/* Only the value steers the subdivision. The other components ride along, shrunk by this. */
-#define RIDER 0x1p-100
+/* Only the value steers the subdivision. The other components are shrunk by this power of two. */
+#define PASSIVE_SCALE 0x1p-100
 
 typedef struct {
     step_method base;
@@ -43,7 +43,7 @@ static int along_line(unsigned dimensions, const double *place, void *context, u
     double sums[TERMS] = {0};
     residual_add(&work->f, &work->line, *place, 1, sums);
     for (unsigned i = 0; i < count; i++) {
-        values[i] = i == TERM_VALUE ? sums[i] : RIDER * sums[i];
+        values[i] = i == TERM_VALUE ? sums[i] : PASSIVE_SCALE * sums[i];
     }
     work->overflowed |= !isfinite(values[TERM_VALUE]);
     return work->overflowed;
@@ -62,7 +62,7 @@ static int across_lines(unsigned dimensions, const double *x, void *context, uns
     double errors[TERMS];
     int failed = hcubature(TERMS, along_line, work, 1, &(double){0}, &(double){1}, MOST_ALONG_LINE,
                            work->line_tolerance, 0, ERROR_LINF, values, errors);
-    values[INNER_ERROR] = failed ? 0 : RIDER * errors[TERM_VALUE];
+    values[INNER_ERROR] = failed ? 0 : PASSIVE_SCALE * errors[TERM_VALUE];
     return failed;
 }
 
@@ -90,11 +90,11 @@ static bool add_piece(job *work, double low, double high, double tolerance, doub
         return false;
     }
     for (size_t i = 0; i < TERMS; i++) {
-        double unit = i == TERM_VALUE ? 1 : 1 / RIDER;
+        double unit = i == TERM_VALUE ? 1 : 1 / PASSIVE_SCALE;
         means[i] += unit * values[i];
         errors[i] += unit * estimates[i];
     }
-    errors[TERM_VALUE] += values[INNER_ERROR] / RIDER + tolerance;
+    errors[TERM_VALUE] += values[INNER_ERROR] / PASSIVE_SCALE + tolerance;
     return true;
 }
 

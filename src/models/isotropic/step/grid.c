@@ -13,7 +13,7 @@ void grid_space_free(grid_space *space)
  */
 static double left_reach(double k, double margin)
 {
-    /* For a small k the tail is long, and |L| grows along it. */
+    /* For a small k the tail is long, and |L| grows along it; the 7 nats are calibrated. */
     double r = 2 * (margin + 7 / sqrt(k)) / k;
     return r > 2 ? 1 + r : r / 2 + sqrt(2 * r);
 }
@@ -65,14 +65,14 @@ static bool reserve_columns(grid_space *space, size_t count)
 }
 
 static void put_column(const integrand *f, grid_space *space, size_t j, double log_ratio,
-                       double width, bool anchored)
+                       double width, bool minus_one)
 {
     double offset = 0;
     field(space, RATIO)[j] = exp_and_excess(log_ratio, &offset);
     field(space, OFFSET)[j] = offset;
     field(space, LOG_RATIO)[j] = log_ratio;
     double log_density = f->y_height + chi_square_log_shape(f->k, offset, log_ratio);
-    field(space, WEIGHT)[j] = anchored && log_density > -500 ? width * exp(log_density) : 0;
+    field(space, WEIGHT)[j] = minus_one && log_density > -500 ? width * exp(log_density) : 0;
     field(space, LOG_WEIGHT)[j] = log_density + log(width);
 }
 
@@ -98,22 +98,22 @@ static size_t lay_columns(const layout *plan, grid_space *space, size_t row_coun
     double lowest = INFINITY;
     double highest = 0;
     double origin = INFINITY;
-    bool anchored = false;
+    bool minus_one = false;
     *frequency = 0;
     for (size_t i = 0; i < row_count; i++) {
         row_draft *row = &space->drafts[i];
-        anchored |= row->anchored;
+        minus_one |= row->minus_one;
         *frequency = larger(*frequency, bound_row(&plan->tilted, row));
         lowest = smaller(lowest, row->lowest);
         highest = larger(highest, row->highest);
-        origin = smaller(origin, row->anchored ? 0 : row->cut.y_log_ratio);
+        origin = smaller(origin, row->minus_one ? 0 : row->cut.y_log_ratio);
     }
-    double scale = plan->y_squeeze_scale;
-    squeeze tail = {0.5 * pow(f->k, -1 / scale), scale};
+    double scale = plan->y_map_scale;
+    de_map tail = {MAP_ONSET_Y * pow(f->k, -1 / scale), scale};
     *frequency *= 1 + tail.strength * pow(f->k / (f->k + plan->depth), 1 / scale);
     double mesh = 2 * M_PI / *frequency;
     size_t below = 0;
-    for (squeeze_walk walk = start_walk(tail, mesh);
+    for (de_walk walk = start_walk(tail, mesh);
          origin - (double)below * mesh - displacement(&walk) > lowest; advance(&walk)) {
         below++;
     }
@@ -121,10 +121,10 @@ static size_t lay_columns(const layout *plan, grid_space *space, size_t row_coun
     if (!reserve_columns(space, below + 1 + above)) {
         return 0;
     }
-    squeeze_walk walk = start_walk(tail, mesh);
+    de_walk walk = start_walk(tail, mesh);
     for (size_t j = 0; j <= below; j++, advance(&walk)) {
         put_column(f, space, below - j, origin - (double)j * mesh - displacement(&walk),
-                   mesh * (1 + stretch(&walk)), anchored);
+                   mesh * (1 + stretch(&walk)), minus_one);
     }
     walk = start_walk(tail, -mesh);
     size_t count = below + 1;
@@ -133,7 +133,7 @@ static size_t lay_columns(const layout *plan, grid_space *space, size_t row_coun
          j++) {
         advance(&walk);
         put_column(f, space, count++, origin + (double)j * mesh - displacement(&walk),
-                   mesh * (1 + stretch(&walk)), anchored);
+                   mesh * (1 + stretch(&walk)), minus_one);
     }
     return count - (MOST_LANES - 1);
 }
@@ -163,19 +163,19 @@ static void finish_rows(const layout *plan, grid_space *space, size_t count, siz
             first = seek(field(space, LOG_RATIO), columns, first, draft->lowest);
             end = seek(field(space, RATIO), columns, end, draft->highest);
         }
-        bool anchored = draft->anchored;
+        bool minus_one = draft->minus_one;
         double log_weight = draft->cut.log_weight;
         space->rows[i] = (grid_row){
             .a = square(draft->cut.gap),
             .c = u * v,
             .excess = u * (v - 2 + u),
-            .weight = anchored
+            .weight = minus_one
                           ? draft->width * exp(log_weight)
-                          : log_weight + draft->log_width - (plan->anchored ? 0 : plan->log_mass),
+                          : log_weight + draft->log_width - (plan->minus_one ? 0 : plan->log_mass),
             .score = f->b / 2 * draft->offset,
             .first = first - first % 2,
             .end = end,
-            .anchored = anchored,
+            .minus_one = minus_one,
         };
     }
 }

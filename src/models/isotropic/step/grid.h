@@ -12,7 +12,7 @@ typedef struct {
     double width, log_width;            /* of the row in log X */
     double tilted_margin, plain_margin; /* how far above neglect it is under each law, as a log */
     double margin;                      /* the larger */
-    bool anchored;
+    bool minus_one;
     double lowest, highest; /* it needs log(Y / k) down to `lowest`, and Y / k up to `highest` */
 } row_draft;
 
@@ -41,5 +41,9 @@ bool grid_build(const layout *plan, const piece *part, double least_log_ratio, g
                 piece_grid *grid);
 
 void grid_space_free(grid_space *space);
+
+/* One pass of the quadrature. `uncertainty` is the step's, relative. False if memory runs out. */
+bool quad_expand(const integrand *f, double uncertainty, double depth, grid_kernel *kernel,
+                 grid_space *space, expansion *result);
 
 #endif

@@ -48,7 +48,7 @@ LANES_INLINE void add_moments(lanes *moments, lanes term, lanes log_norm)
  * chains of dependent operations in log and exp. */
 enum { BLOCK = 32 };
 
-LANES_INLINE void sum_row(const node_grid *grid, size_t index, bool anchored, double s,
+LANES_INLINE void sum_row(const node_grid *grid, size_t index, bool minus_one, double s,
                           lane_sums *sums)
 {
     const grid_row *row = &grid->rows[index];
@@ -71,14 +71,14 @@ LANES_INLINE void sum_row(const node_grid *grid, size_t index, bool anchored, do
             lanes exponent = s * log_norm[n];
             /* Only negligible nodes meet these bounds, which keep clear of overflow and subnormals.
              */
-            exponent = anchored ? lanes_min(exponent, lanes_of(500))
-                                : exponent + row->weight + lanes_load(grid->log_weight + j);
+            exponent = minus_one ? lanes_min(exponent, lanes_of(500))
+                                 : exponent + row->weight + lanes_load(grid->log_weight + j);
             fraction[n] = lanes_exp_parts(lanes_max(exponent, lanes_of(-300)), &power[n]);
         }
         for (size_t n = 0, j = first; n < count; n++, j += LANES) {
             lanes offset = lanes_load(grid->offset + j);
             lanes tilted = power[n] + power[n] * fraction[n];
-            if (anchored) {
+            if (minus_one) {
                 lanes weight = row->weight * lanes_load(grid->weight + j);
                 lanes excess = (power[n] - 1) + power[n] * fraction[n];
                 tilted *= weight;
@@ -113,7 +113,7 @@ void KERNEL_NAME(const node_grid *grid, double s, grid_sums *sums)
     lane_sums by_lane;
     memset(&by_lane, 0, sizeof by_lane);
     for (size_t i = 0; i < grid->row_count; i++) {
-        if (grid->rows[i].anchored) {
+        if (grid->rows[i].minus_one) {
             sum_row(grid, i, true, s, &by_lane);
         } else {
             sum_row(grid, i, false, s, &by_lane);

@@ -12,10 +12,10 @@ enum { MOST_LANES = 8 };
 /* One X. Along it, Z = a + c (Y / k) and Z - 1 = excess + c (Y / k - 1). */
 typedef struct {
     double a, c, excess;
-    double weight;     /* if `anchored` the weight itself, else its log */
+    double weight;     /* if `minus_one` the weight itself, else its log */
     double score;      /* (X - b) / 2 */
     size_t first, end; /* its columns; `first` is even */
-    bool anchored;
+    bool minus_one;
 } grid_row;
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
     double score;           /* of the terms times (X + Y - b - k) / 2: its derivative by log t */
 } node_sum;
 
-/* With L = log Z / 2 and weights w, anchored rows add w (e^(sL) - 1) to `main` and w L to `rho`.
+/* With L = log Z / 2 and weights w, `minus_one` rows add w (e^(sL) - 1) to `main` and w L to `rho`.
  * Other rows add w e^(sL) to `main`. All add w e^(sL) L^n to `moments`. */
 typedef struct {
     node_sum main, rho;

@@ -1,8 +1,5 @@
 #include "models/isotropic/step/layout.h"
 
-/* Splitting at the kink costs about as much as a mesh that is this much finer. */
-#define COST_OF_SPLIT 2.2
-
 /* |log E Z| / 2 plus the spread of L, to first order. */
 static double typical_log_norm(const integrand *f)
 {
@@ -16,11 +13,11 @@ static double typical_log_norm(const integrand *f)
            smaller(sqrt(variance) / 2, 1);
 }
 
-/* How far above the level of neglect a log mass is. Far from the bulk an anchored sum must be
+/* How far above the level of neglect a log mass is. Far from the bulk a sum of e^(sL) - 1 must be
  * accurate relative to s L rather than 1. */
 static double margin_of(const layout *plan, double relative_log_mass)
 {
-    double scale = plan->anchored ? smaller(plan->typical_log_norm, 1) : 1;
+    double scale = plan->minus_one ? smaller(plan->typical_log_norm, 1) : 1;
     return plan->depth + relative_log_mass - log(scale);
 }
 
@@ -44,21 +41,21 @@ static double frequency_for_kink(const layout *plan, double s, double margin)
 }
 
 /* Below this u, neither the weight nor Z has any structure left. */
-static double flat_below(const integrand *f, const hump *first)
+static double flat_below(const integrand *f, const mode *first)
 {
     double v = f->t * (f->k + 4);
-    return 0.6 * smaller(smaller(first->top.u, f->step) / f->b, 1 / (1 + v));
+    return MAP_ONSET_X * smaller(smaller(first->top.u, f->step) / f->b, 1 / (1 + v));
 }
 
-static void add_whole_piece(layout *plan, const hump *seed, double flat_u, double least_frequency)
+static void add_whole_piece(layout *plan, const mode *peak, double flat_u, double least_frequency)
 {
-    double strength = flat_u / seed->top.u;
-    double order = seed->x_order;
-    /* The mesh is decided where X has grown by about the depth, so where the squeeze has faded. */
+    double strength = flat_u / peak->top.u;
+    double order = peak->x_order;
+    /* The mesh is decided where X has grown by about the depth, so where the map has faded. */
     double stretch = 1 + strength * order / (order + plan->depth);
     plan->pieces[plan->piece_count++] = (piece){
         .side = ACROSS_KINK,
-        .log_ratio = seed->log_ratio,
+        .log_ratio = peak->log_ratio,
         .left = {strength, 1},
         .frequency = larger(
             frequency_for(order + 1 + smaller(plan->tilted.s, 0.5 * order), plan->depth + 1) *
@@ -67,13 +64,13 @@ static void add_whole_piece(layout *plan, const hump *seed, double flat_u, doubl
     };
 }
 
-/* A tail e^(-rate x) that hides singularities near the real line can only be squeezed gently. */
+/* A tail e^(-rate x) that hides singularities near the real line needs a gentle map. */
 static double gentle_scale(double depth, double rate)
 {
-    return larger(1, depth / (9 * rate));
+    return larger(1, depth / (GENTLE_SCALES * rate));
 }
 
-static void add_side(layout *plan, piece_side side, const hump *seeds, size_t count, double flat_u)
+static void add_side(layout *plan, piece_side side, const mode *modes, size_t count, double flat_u)
 {
     const integrand *f = &plan->tilted;
     double sign = side == BELOW_KINK ? -1 : 1;
@@ -82,60 +79,62 @@ static void add_side(layout *plan, piece_side side, const hump *seeds, size_t co
     piece part = {.side = side, .log_ratio = log1p(sign * near) - log(f->step)};
     slice origin = slice_at_log_ratio(f, part.log_ratio);
     double log_mass =
-        larger(origin.log_mass - plan->log_mass, plan->anchored ? origin.log_weight : -INFINITY);
-    bool kink_counts = margin_of(plan, log_mass) > -4;
+        larger(origin.log_mass - plan->log_mass, plan->minus_one ? origin.log_weight : -INFINITY);
+    bool kink_counts = margin_of(plan, log_mass) > -LAPLACE_SLACK;
     part.last_gap = kink_counts ? near : INFINITY;
     double order = f->b;
-    bool has_seed = false;
+    bool has_mode = false;
     for (size_t i = 0; i < count; i++) {
-        has_seed |= sign * seeds[i].top.gap > 0;
-        if (sign * (seeds[i].log_ratio - part.log_ratio) > 0) {
-            part.log_ratio = seeds[i].log_ratio;
-            order = seeds[i].x_order;
+        has_mode |= sign * modes[i].top.gap > 0;
+        if (sign * (modes[i].log_ratio - part.log_ratio) > 0) {
+            part.log_ratio = modes[i].log_ratio;
+            order = modes[i].x_order;
         }
     }
-    if (!has_seed && !kink_counts) {
+    if (!has_mode && !kink_counts) {
         return;
     }
     origin = slice_at_log_ratio(f, part.log_ratio);
     part.u = origin.u;
     part.gap = origin.gap;
     double distance = fabs(part.gap) / (side == BELOW_KINK ? part.u : 1);
-    squeeze to_kink = {0.5 * near / distance, 1};
+    de_map to_kink = {MAP_ONSET_KINK_ALONE * near / distance, 1};
     if (f->k > 0) {
-        to_kink.scale = gentle_scale(plan->depth, 1 + f->k + (plan->anchored ? 0 : f->s));
-        to_kink.strength = 0.4 * pow(smaller(near, sqrt(f->t)) / distance, 1 / to_kink.scale);
+        to_kink.scale = gentle_scale(plan->depth, 1 + f->k + (plan->minus_one ? 0 : f->s));
+        to_kink.strength =
+            MAP_ONSET_KINK * pow(smaller(near, sqrt(f->t)) / distance, 1 / to_kink.scale);
     }
-    /* Above the kink, a weight that is Gaussian in u falls double-exponentially in the coordinate.
-     */
+    /* Degrees of freedom for the bend of the coordinate, calibrated. Above the kink, a weight that
+     * is Gaussian in u falls double-exponentially in it. */
     double extra = 4 + (side == ABOVE_KINK ? 2 * sqrt(smaller(f->b, 64)) : 0);
     double slope = side == BELOW_KINK ? part.gap : part.gap / part.u; /* of log u */
-    part.left = side == BELOW_KINK ? (squeeze){flat_u * fabs(part.gap) / part.u, 1} : to_kink;
-    part.right = side == BELOW_KINK ? to_kink : (squeeze){0, 1};
+    part.left = side == BELOW_KINK ? (de_map){flat_u * fabs(part.gap) / part.u, 1} : to_kink;
+    part.right = side == BELOW_KINK ? to_kink : (de_map){0, 1};
     part.frequency = frequency_for(order * square(slope) + extra, plan->depth + 1) *
                      (1 + (part.left.strength + part.right.strength) / 2);
     plan->pieces[plan->piece_count++] = part;
 }
 
-/* The humps that matter, and the untilted one if it is covered, by rising X. */
-static size_t find_seeds(layout *plan, hump seeds[3])
+/* The modes that matter, and the untilted one if it is covered, by rising X. */
+static size_t select_modes(layout *plan, mode modes[3])
 {
     const integrand *f = &plan->tilted;
-    size_t found = find_humps(f, seeds);
-    plan->log_mass = found == 2 ? log_add(seeds[0].log_mass, seeds[1].log_mass) : seeds[0].log_mass;
-    plan->anchored = f->s * plan->typical_log_norm <= 8 && plan->log_mass <= 30;
+    size_t found = find_modes(f, modes);
+    plan->log_mass = found == 2 ? log_add(modes[0].log_mass, modes[1].log_mass) : modes[0].log_mass;
+    plan->minus_one =
+        f->s * plan->typical_log_norm <= MINUS_ONE_TILT && plan->log_mass <= MINUS_ONE_LOG_H;
     size_t count = 0;
     for (size_t i = 0; i < found; i++) {
-        if (margin_of(plan, seeds[i].log_mass - plan->log_mass) > -4) {
-            seeds[count++] = seeds[i];
+        if (margin_of(plan, modes[i].log_mass - plan->log_mass) > -LAPLACE_SLACK) {
+            modes[count++] = modes[i];
         }
     }
-    if (plan->anchored && f->s > 0) {
+    if (plan->minus_one && f->s > 0) {
         size_t place = count++;
-        for (; place > 0 && seeds[place - 1].log_ratio > 0; place--) {
-            seeds[place] = seeds[place - 1];
+        for (; place > 0 && modes[place - 1].log_ratio > 0; place--) {
+            modes[place] = modes[place - 1];
         }
-        seeds[place] = (hump){.top = {.u = f->step, .gap = f->step - 1}, .x_order = f->b};
+        modes[place] = (mode){.top = {.u = f->step, .gap = f->step - 1}, .x_order = f->b};
     }
     return count;
 }
@@ -143,32 +142,32 @@ static size_t find_seeds(layout *plan, hump seeds[3])
 layout layout_of(const integrand *f, double depth)
 {
     layout plan = {.tilted = *f, .depth = depth, .typical_log_norm = typical_log_norm(f)};
-    hump seeds[3];
-    size_t count = find_seeds(&plan, seeds);
-    double flat_u = flat_below(f, &seeds[0]);
+    mode modes[3];
+    size_t count = select_modes(&plan, modes);
+    double flat_u = flat_below(f, &modes[0]);
     double kink_frequency = INFINITY;
-    double least_s = plan.anchored ? 0 : f->s;
+    double least_s = plan.minus_one ? 0 : f->s;
     if (f->k > 0) {
         slice kink = slice_at(f, 1, 0, 1 / f->step - 1, -log(f->step));
         /* A kink far out in the tail has a large |L|, and a weight that grows fast towards the
          * bulk. */
         double extra = clamp(-kink.log_weight / 4, 0, 4);
         double margin = margin_of(&plan, kink.log_mass - plan.log_mass) + extra;
-        double plain_margin = plan.anchored ? margin_of(&plan, kink.log_weight) + extra : -1;
+        double plain_margin = plan.minus_one ? margin_of(&plan, kink.log_weight) + extra : -1;
         kink_frequency = larger(frequency_for_kink(&plan, f->s, margin),
                                 frequency_for_kink(&plan, 0, plain_margin));
         /* Z is singular at Y = -(u - 1)^2 / tu, which nears 0 at the kink, and for a large t. */
         double singular_depth = f->t > 1 ? depth : smaller(larger(margin, plain_margin), depth);
-        plan.y_squeeze_scale = gentle_scale(singular_depth, (1 + f->k + least_s) / 2);
+        plan.y_map_scale = gentle_scale(singular_depth, (1 + f->k + least_s) / 2);
     }
     double smooth_frequency = frequency_for(f->b + f->s, depth);
     if (f->k == 0 ||
         (f->k + least_s < depth && kink_frequency > COST_OF_SPLIT * smooth_frequency)) {
-        add_side(&plan, BELOW_KINK, seeds, count, flat_u);
-        add_side(&plan, ABOVE_KINK, seeds, count, flat_u);
+        add_side(&plan, BELOW_KINK, modes, count, flat_u);
+        add_side(&plan, ABOVE_KINK, modes, count, flat_u);
     } else {
         for (size_t i = 0; i < count; i++) {
-            add_whole_piece(&plan, &seeds[i], flat_u, kink_frequency);
+            add_whole_piece(&plan, &modes[i], flat_u, kink_frequency);
         }
     }
     return plan;

@@ -1,4 +1,4 @@
-/* Tools for laying nodes along a squeezed line. */
+/* Tools for laying nodes along a line with a double-exponential map. */
 #ifndef ALPHACALC_MODELS_ISOTROPIC_STEP_LINE_H
 #define ALPHACALC_MODELS_ISOTROPIC_STEP_LINE_H
 
@@ -24,28 +24,28 @@ static inline void *reserve(void *memory, size_t *capacity, size_t count, size_t
     return grown;
 }
 
-/* Walks along a squeezed line in equal steps. e^(x / scale) - 1 follows a recurrence. */
+/* Walks along such a line in equal steps. e^(x / scale) - 1 follows a recurrence. */
 typedef struct {
     double strength, reach, step, excess;
-} squeeze_walk;
+} de_walk;
 
-static inline squeeze_walk start_walk(squeeze tail, double step_into_tail)
+static inline de_walk start_walk(de_map tail, double step_into_tail)
 {
     double step = tail.strength > 0 ? expm1(step_into_tail / tail.scale) : 0;
-    return (squeeze_walk){tail.strength, tail.strength * tail.scale, step, 0};
+    return (de_walk){tail.strength, tail.strength * tail.scale, step, 0};
 }
 
-static inline void advance(squeeze_walk *walk)
+static inline void advance(de_walk *walk)
 {
     walk->excess += walk->step * (1 + walk->excess);
 }
 
-static inline double displacement(const squeeze_walk *walk)
+static inline double displacement(const de_walk *walk)
 {
     return walk->reach * walk->excess;
 }
 
-static inline double stretch(const squeeze_walk *walk)
+static inline double stretch(const de_walk *walk)
 {
     return walk->strength * (1 + walk->excess);
 }

@@ -7,6 +7,7 @@
 #include "models/isotropic/step/cover.h"
 #include "models/isotropic/step/sampler.h"
 
+/* For each batch: the first take milliseconds, and the last seconds. */
 enum { FIRST_DRAWS = 128, MOST_DRAWS = 1 << 19 };
 
 /* A batch is the mean of this many stratified samples, which brings it close to normal even when
@@ -15,13 +16,15 @@ enum { ROUNDS = 4 };
 
 #define GOLDEN_SECTION 0.6180339887498949
 
+/* X is drawn from this power of the integrand's size. Below 1, it keeps the tails well sampled. */
+#define TEMPERING 0.6
+
 typedef struct {
     residual f;
     cover mesh;
     double below[MOST_CELLS + 1]; /* the probability of the cells before each */
 } proposal;
 
-/* The density is a power below 1 of the integrand's size, which keeps its tails well sampled. */
 static void weigh_cells(proposal *law)
 {
     size_t count = law->mesh.count;
@@ -29,7 +32,8 @@ static void weigh_cells(proposal *law)
     for (size_t i = 0; i < count; i++) {
         const cover_cell *cell = &law->mesh.cells[i];
         double log_width = log(cell->high - cell->low);
-        law->below[i + 1] = law->below[i] + exp(0.6 * (cell->log_mass - log_width) + log_width);
+        law->below[i + 1] =
+            law->below[i] + exp(TEMPERING * (cell->log_mass - log_width) + log_width);
     }
     for (size_t i = 1; i <= count; i++) {
         law->below[i] /= law->below[count];

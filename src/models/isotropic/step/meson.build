@@ -1,4 +1,4 @@
-library_sources += files('grid.c', 'humps.c', 'layout.c', 'quad.c', 'rows.c', 'step.c')
+library_sources += files('grid.c', 'layout.c', 'modes.c', 'quad.c', 'rows.c', 'step.c')
 
 # The kernel is compiled once for each instruction set, and one is chosen at run time.
 kernels = {'plain': ['-DLANES=2']}

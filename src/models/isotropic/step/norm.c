@@ -6,8 +6,6 @@
  * drawn where s puts the mass, and the others from a Wishart matrix W' one size smaller, since
  *
  *     density of (w, W') = c w^((b - d - 1) / 2) e^(-w / 2) |det(W' - w)| density of W'. */
-#include "models/isotropic/step/norm.h"
-
 #include "core/numeric.h"
 #include "core/random.h"
 #include "core/threads.h"
@@ -24,6 +22,15 @@ enum { LOW, HIGH, SIDES };
 /* The range of z, where w is e^z beyond the edge in log w. */
 #define NEAREST (-40.0)
 #define FARTHEST 4.5
+
+/* A side whose log mass is below this adds nothing that a double holds beside the bulk. */
+#define NEGLIGIBLE (-200.0)
+
+/* The logistic law's scale, in widths of the target. Its own deviation is then 1.6 widths. */
+#define LOGISTIC_SCALE 0.9
+
+/* Samples for each batch. One costs d + 2 units, and MOST_WORK of those take a few seconds. */
+enum { FIRST_DRAWS = 32, LEAST_LIMIT = 64, MOST_WORK = 1 << 18 };
 
 /* The w beyond one edge. */
 typedef struct {
@@ -63,36 +70,36 @@ static double box_cox(double s, double x)
 }
 
 /* The log of the term's mean at z, were the other eigenvalues free to lie anywhere. */
-static double guide(const norm_point *point, const tail *side, const wishart *mean, double z)
+static double log_target(const norm_point *point, const tail *side, const wishart *mean, double z)
 {
     outlier at = outlier_at(point, side, z);
     return at.log_density + wishart_log_determinant(mean, at.w) +
            log(-box_cox(point->form.s, -at.log_ratio));
 }
 
-/* Each factor of the guide is log-concave in w, so it has one top. */
-static void aim(const norm_point *point, tail *side, const wishart *mean)
+/* Each factor of the target is log-concave in w, so it has one top. */
+static void fit_proposal(const norm_point *point, tail *side, const wishart *mean)
 {
     double low = NEAREST;
     double high = FARTHEST;
     while (high - low > 1e-7) {
         double left = 0.55 * low + 0.45 * high;
         double right = 0.45 * low + 0.55 * high;
-        if (guide(point, side, mean, left) < guide(point, side, mean, right)) {
+        if (log_target(point, side, mean, left) < log_target(point, side, mean, right)) {
             low = left;
         } else {
             high = right;
         }
     }
-    double top = guide(point, side, mean, low);
+    double top = log_target(point, side, mean, low);
     side->mode = low;
     side->width = 0.5;
-    for (int i = 0; i < 3 && top > -200; i++) {
-        double drop = 2 * top - guide(point, side, mean, low - side->width) -
-                      guide(point, side, mean, low + side->width);
+    for (int i = 0; i < 3 && top > NEGLIGIBLE; i++) {
+        double drop = 2 * top - log_target(point, side, mean, low - side->width) -
+                      log_target(point, side, mean, low + side->width);
         side->width /= sqrt(drop);
     }
-    side->log_mass = top > -200 ? top + log(side->width) : -INFINITY;
+    side->log_mass = top > NEGLIGIBLE ? top + log(side->width) : -INFINITY;
 }
 
 /* `mean` is the matrix of means for W'. */
@@ -119,7 +126,7 @@ static void prepare(norm_point *point, const setting *run, double step, double s
     };
     for (tail *side = point->tails; side < point->tails + SIDES; side++) {
         if (side->edge > 0) {
-            aim(point, side, mean);
+            fit_proposal(point, side, mean);
         }
         point->form.top = larger(point->form.top, side->log_mass);
     }
@@ -166,7 +173,7 @@ static void add_tail(const norm_point *point, int which, const sample *draw, dou
 {
     const tail *side = &point->tails[which];
     const wishart *others = &draw->others[which].matrix;
-    double scale = 0.9 * side->width;
+    double scale = LOGISTIC_SCALE * side->width;
     double z = side->mode + scale * draw->logistic;
     if (isinf(side->log_mass) || z > FARTHEST) {
         return;
@@ -278,6 +285,6 @@ static alphacalc_status evaluate(step_method *base, step_point *points, size_t c
 
 step_method *norm_method_new(const setting *run)
 {
-    /* A sample costs in proportion to d + 2, and the most that is allowed takes a few seconds. */
-    return sampler_new(run, evaluate, 32, (size_t)larger(0x1p18 / (run->d + 2), 64));
+    return sampler_new(run, evaluate, FIRST_DRAWS,
+                       (size_t)larger(MOST_WORK / (run->d + 2), LEAST_LIMIT));
 }

@@ -1,20 +1,9 @@
 /* The tuned quadrature as a method: one pass serves every s nearby. */
-#include "models/isotropic/step/quad.h"
-
 #include "core/threads.h"
-#include "model/setting.h"
+#include "models/isotropic/step/grid.h"
 #include "models/isotropic/step/step.h"
 
 #include <stdlib.h>
-
-#define LEAST_DEPTH 20.0
-#define MOST_DEPTH 44.0
-
-/* The errors of the mesh and of the dropped nodes, in units of e^-depth of the terms' size. */
-#define ERROR_FACTOR 100.0
-
-/* How far a nested rule may miss the error that its mesh was designed for, before that counts. */
-#define NESTED_SLACK 16.0
 
 grid_kernel *best_kernel(void)
 {
@@ -32,8 +21,8 @@ grid_kernel *best_kernel(void)
 /* A node_sum over all pieces. */
 typedef struct {
     double value, magnitude, score;
-    double rounding; /* of the terms and of their long sums, relative to the magnitude */
-    double surprise; /* the nested rules' errors, each over the share that its mesh predicts */
+    double rounding;    /* of the terms and of their long sums, relative to the magnitude */
+    double discrepancy; /* the nested rules' errors, each over the share that its mesh predicts */
 } total;
 
 static void add_piece(total *sum, const node_sum *part, const piece_grid *grid, double depth)
@@ -44,10 +33,10 @@ static void add_piece(total *sum, const node_sum *part, const piece_grid *grid, 
     sum->score += part->score;
     sum->rounding = larger(sum->rounding, ROUNDOFF * (12 + (double)grid->nodes.row_count / 3));
     double x_gain = exp(depth_at_half(grid->x_frequency, grid->x_needed, depth));
-    sum->surprise += x_gain * fabs(cell[0][0] + cell[0][1] - cell[1][0] - cell[1][1]);
+    sum->discrepancy += x_gain * fabs(cell[0][0] + cell[0][1] - cell[1][0] - cell[1][1]);
     if (grid->y_frequency > 0) {
         double y_gain = exp(depth_at_half(grid->y_frequency, grid->y_frequency, depth));
-        sum->surprise +=
+        sum->discrepancy +=
             y_gain * fabs(cell[0][0] - cell[0][1] + cell[1][0] - cell[1][1]) +
             smaller(x_gain, y_gain) * fabs(cell[0][0] - cell[0][1] - cell[1][0] + cell[1][1]);
     }
@@ -59,8 +48,8 @@ static void add_piece(total *sum, const node_sum *part, const piece_grid *grid, 
 static double relative_error(const total *sum, double depth, double noise)
 {
     double allowed = NESTED_SLACK + noise * exp(depth / 2);
-    double surprise = larger(sum->surprise / (allowed * larger(sum->magnitude, DBL_MIN)), 1);
-    return ERROR_FACTOR * exp(-depth) * surprise * square(surprise);
+    double discrepancy = larger(sum->discrepancy / (allowed * larger(sum->magnitude, DBL_MIN)), 1);
+    return ERROR_FACTOR * exp(-depth) * discrepancy * square(discrepancy);
 }
 
 static void conclude(const layout *plan, const total *main, const total *rho, double uncertainty,
@@ -72,10 +61,10 @@ static void conclude(const layout *plan, const total *main, const total *rho, do
     for (int n = 0; n <= EXPANSION_ORDER; n++) {
         result->moments[n] /= mass;
     }
-    bool near_one = plan->anchored && main->value > -0.5;
+    bool near_one = plan->minus_one && main->value > -0.5;
     double scale = near_one ? main->magnitude / mass : 1;
     double value =
-        near_one ? log1p(main->value) : log(mass) + (plan->anchored ? 0 : plan->log_mass);
+        near_one ? log1p(main->value) : log(mass) + (plan->minus_one ? 0 : plan->log_mass);
     /* Each term's exponent holds s L and a log weight of about s L - log h. */
     double noise =
         main->rounding * scale + ROUNDOFF * (8 * (s * fabs(result->moments[1]) + fabs(value)));
@@ -87,7 +76,7 @@ static void conclude(const layout *plan, const total *main, const total *rho, do
         .slope = result->moments[1],
         .slope_error = (relative + 4 * ROUNDOFF) * sqrt(result->moments[2]),
     };
-    result->has_rho = plan->anchored;
+    result->has_rho = plan->minus_one;
     result->rho = (growth){
         .value = rho->value,
         .error = relative_error(rho, depth, rho->rounding) * rho->magnitude,
@@ -99,7 +88,7 @@ bool quad_expand(const integrand *f, double uncertainty, double depth, grid_kern
                  grid_space *space, expansion *result)
 {
     layout plan = layout_of(f, depth);
-    /* What is negligible at this s need not be nearby: the bulk, or a far hump, which has u below
+    /* What is negligible at this s need not be nearby: the bulk, or a far mode, which has u below
      * 1 + t (b + k + 2s). */
     double far = log(2 + f->t * (f->b + f->k + 2.5 * f->s));
     *result = (expansion){.depth = depth, .s = f->s, .reach = far + plan.typical_log_norm};
@@ -132,7 +121,8 @@ bool quad_expand(const integrand *f, double uncertainty, double depth, grid_kern
 static bool extend(const expansion *known, double depth, double s, growth *result)
 {
     double shift = s - known->s;
-    if (known->depth != depth || fabs(shift) > known->s / 4 || fabs(shift) * known->reach > 2) {
+    if (known->depth != depth || fabs(shift) > known->s / 4 ||
+        fabs(shift) * known->reach > TAYLOR_REACH) {
         return false;
     }
     double change = 0;
@@ -215,7 +205,7 @@ static bool evaluate_range(const quad_method *self, step_point *points, size_t c
 static alphacalc_status quad_evaluate(step_method *method, step_point *points, size_t count,
                                       double s)
 {
-    const size_t batch = 16; /* fewer points are not worth waking a thread */
+    const size_t batch = POINTS_PER_TASK;
     const quad_method *self = (const quad_method *)method;
     bool done = true;
     if (count < 2 * batch || self->run->threads == 1) {

@@ -4,6 +4,13 @@
 
 #include <gsl/gsl_sf_gamma.h>
 
+/* Up to this order the control variates pay however widely R is spread. */
+#define CONTROLLED_ORDER 3.0
+
+/* The scale of the map along Y, in widths of the top: half its range then covers 1.7 widths each
+ * way. */
+#define MAP_WIDTHS 2.5
+
 /* The log density of log V at V = n, for V ~ chi^2(n). */
 static double log_peak_density(double n)
 {
@@ -34,7 +41,7 @@ residual residual_of(double d, double b, double step, double s)
         .s = s,
         .centre = (near_one ? log1p(f.mean_minus_one) : log(f.mean)) / 2,
         .centre_rounding = 2 * ROUNDOFF * (near_one ? step * (overshoot + 1) / f.mean : 2),
-        .has_known = s <= 3 || s * deviation <= 1,
+        .has_known = s <= CONTROLLED_ORDER || s * deviation <= 1,
         .drift = step * (overshoot - 1) / f.mean,
     };
     return f;
@@ -69,9 +76,9 @@ typedef struct {
     double log_density; /* of (log X, log Y) */
     double change;      /* R - 1 */
     double log_ratio;   /* log R */
-} site;
+} node;
 
-static site site_at(const residual *f, const residual_line *line, double y)
+static node node_at(const residual *f, const residual_line *line, double y)
 {
     double offset = expm1(y);
     double ty = f->t * f->k * (y > -0.5 ? 1 + offset : exp(y));
@@ -79,7 +86,7 @@ static site site_at(const residual *f, const residual_line *line, double y)
     double ratio = larger(square(line->u - 1) + line->u * ty, 1e-34) / f->mean;
     double change =
         f->mean > 0.5 ? (line->u * (line->u + ty - 2) - f->mean_minus_one) / f->mean : ratio - 1;
-    return (site){
+    return (node){
         .y_excess = f->k * offset,
         .log_density = line->log_density + f->k / 2 * log1p_minus_x(offset, y),
         .change = change,
@@ -88,7 +95,7 @@ static site site_at(const residual *f, const residual_line *line, double y)
 }
 
 /* The term with control variates, and its TERM_SLOPE, where R^(s/2) does not overflow. */
-static double controlled_term(double s, const site *at, double *slope)
+static double controlled_term(double s, const node *at, double *slope)
 {
     double concave = log1p_minus_x(at->change, at->log_ratio) / 2;
     double exponent = s * at->log_ratio / 2;
@@ -98,7 +105,7 @@ static double controlled_term(double s, const site *at, double *slope)
 }
 
 /* Where R^(s/2) exceeds e^100, the control variates are lost in rounding. */
-static bool is_controlled(const residual *f, const site *at)
+static bool is_controlled(const residual *f, const node *at)
 {
     return f->form.has_known && f->form.s * at->log_ratio < 200;
 }
@@ -111,13 +118,13 @@ void residual_add(const residual *f, const residual_line *line, double place, do
         /* Tails as heavy as Cauchy's, so that no shape along the line escapes. */
         double tau = 2 * place - 1;
         double stretch = 1 / (1 - square(tau));
-        y = line->y + 2.5 * line->y_width * tau * stretch;
-        weight *= 5 * line->y_width * (1 + square(tau)) * square(stretch);
+        y = line->y + MAP_WIDTHS * line->y_width * tau * stretch;
+        weight *= 2 * MAP_WIDTHS * line->y_width * (1 + square(tau)) * square(stretch);
         if (!(y > -200 && y < 40)) {
             return;
         }
     }
-    site at = site_at(f, line, y);
+    node at = node_at(f, line, y);
     double s = f->form.s;
     double log_size = at.log_density - f->form.top;
     double term = 0;
@@ -138,7 +145,7 @@ void residual_add(const residual *f, const residual_line *line, double place, do
 double residual_height(const residual *f, double x)
 {
     residual_line line = residual_line_at(f, x);
-    site at = site_at(f, &line, line.y);
+    node at = node_at(f, &line, line.y);
     double s = f->form.s;
     double slope = 0;
     double height =
@@ -168,7 +175,7 @@ double residual_bulge(const residual *f, double low, double high)
 double residual_noise(const residual *f, double x)
 {
     residual_line line = residual_line_at(f, x);
-    site at = site_at(f, &line, line.y);
+    node at = node_at(f, &line, line.y);
     double in_density = fabs(line.x_excess) + f->b * fabs(x) + at.y_excess + sqrt(f->b + f->k);
     /* At a top, s times the derivatives of log R balance those of the density, up to this. */
     double in_power = f->form.s * fabs(at.log_ratio) + sqrt(f->form.s * (f->b + f->k + f->form.s));

@@ -5,9 +5,6 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Nodes are dropped this much deeper than the mesh is made for, as their errors add up. */
-#define EXTRA_CUT 1.5
-
 /* log x to within 0.06, from the bits of x. */
 static double rough_log(double x)
 {
@@ -46,7 +43,7 @@ static void weigh_row(const layout *plan, row_draft *row)
     row->log_width = log(row->width);
     double level = plan->depth + EXTRA_CUT + row->log_width;
     row->plain_margin = -INFINITY;
-    if (plan->anchored) {
+    if (plan->minus_one) {
         /* Terms are judged against the typical L, and far out they are larger than that. At the
          * untilted top L = atanh(z), and near the kink a small Y makes it larger still. */
         double z = 1 - 2 / (1 + square(cut->gap) + cut->u * f->t * f->k);
@@ -57,8 +54,9 @@ static void weigh_row(const layout *plan, row_draft *row)
     row->tilted_margin = level + cut->log_mass - plan->log_mass;
     row->margin = larger(row->tilted_margin, row->plain_margin);
     /* Where the untilted law is lost beside the tilted one, e^(sL) - 1 is e^(sL). */
-    row->anchored = plan->anchored &&
-                    (row->plain_margin > -4 || cut->log_mass - cut->log_weight < plan->depth + 4);
+    row->minus_one =
+        plan->minus_one && (row->plain_margin > -LAPLACE_SLACK ||
+                            cut->log_mass - cut->log_weight < plan->depth + LAPLACE_SLACK);
 }
 
 /* Each stage of a row waits on the one before, so rows are made a few at a time, stage by stage. */
@@ -69,8 +67,8 @@ static bool march(const layout *plan, const piece *part, double mesh, double lea
                   grid_space *space, size_t *count)
 {
     const integrand *f = &plan->tilted;
-    squeeze_walk left = start_walk(part->left, -mesh);
-    squeeze_walk right = start_walk(part->right, mesh);
+    de_walk left = start_walk(part->left, -mesh);
+    de_walk right = start_walk(part->right, mesh);
     double last_gap =
         part->side == (mesh < 0 ? ABOVE_KINK : BELOW_KINK) ? part->last_gap : INFINITY;
     /* The leftward march takes the origin. */
@@ -125,7 +123,8 @@ static double coarseness(const layout *plan, const row_draft *rows, size_t count
         const row_draft *row = &rows[i];
         double widths = row[-1].log_width - 2 * row->log_width + row[1].log_width;
         double bend = widths + row[-1].cut.log_mass - 2 * row->cut.log_mass + row[1].cut.log_mass;
-        if (plan->anchored && row->cut.log_weight > row->cut.log_mass - plan->log_mass - 4) {
+        if (plan->minus_one &&
+            row->cut.log_weight > row->cut.log_mass - plan->log_mass - LAPLACE_SLACK) {
             bend = smaller(bend, widths + row[-1].cut.log_weight - 2 * row->cut.log_weight +
                                      row[1].cut.log_weight);
         }
@@ -149,11 +148,10 @@ size_t draft_rows(const layout *plan, const piece *part, double least_log_ratio,
             return 0;
         }
         double factor = coarseness(plan, space->drafts, count);
-        if (factor <= 1.02) {
+        if (factor <= MESH_SLACK) {
             grid->x_needed = factor * grid->x_frequency;
             return count;
         }
-
-        grid->x_frequency *= smaller(1.05 * factor, 4);
+        grid->x_frequency *= smaller(MESH_MARGIN * factor, MOST_REFINEMENT);
     }
 }

@@ -9,11 +9,14 @@
 /* With fewer, a batch's mean is too far from normal for the interval to be trusted. */
 enum { FEWEST_DRAWS = 16 };
 
+/* More stepsizes share the effort of this many, which bounds the time that a refusal takes. */
+#define FULL_EFFORT_POINTS 8.0
+
 static bool refine(step_method *base, double factor)
 {
     sampler *self = (sampler *)base;
-    /* Many stepsizes share the effort of eight, which bounds the time that a refusal takes. */
-    double most = floor((double)self->most_draws / larger(1, (double)self->points / 8));
+    double most =
+        floor((double)self->most_draws / larger(1, (double)self->points / FULL_EFFORT_POINTS));
     if ((double)self->draws >= most) {
         return false;
     }

@@ -42,6 +42,7 @@ struct step_method {
 step_method *quad_method_new(const setting *run);
 step_method *cubature_method_new(const setting *run);
 step_method *mc_method_new(const setting *run);
+step_method *norm_method_new(const setting *run); /* for E |M|^s in the spectral norm, if d <= b */
 
 void step_point_init(step_point *point, const setting *run, double eta);
 

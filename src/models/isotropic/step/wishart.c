@@ -6,6 +6,7 @@
 
 #include <gsl/gsl_randist.h>
 
+/* They leave 2e-7 of the first bracket, far below the sampling error. */
 enum { BISECTIONS = 22 };
 
 void wishart_mean(wishart *matrix, double b)

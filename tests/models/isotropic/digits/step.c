@@ -126,8 +126,8 @@ TEST(even_moments_are_exact_over_the_whole_range)
     }
 }
 
-/* Each h is close to 1, with a share from both humps. */
-TEST(both_humps_are_found)
+/* Each h is close to 1, with a share from both modes. */
+TEST(both_modes_are_found)
 {
     check_even(1, 1, 0.002, 449, BITS);
     check_even(1000, 1, 0.001, 700, 40);     /* the mean over Y is by quadrature */
@@ -175,7 +175,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tricomi_obeys_its_recurrence),
         cmocka_unit_test(even_moments_are_exact_over_the_whole_range),
-        cmocka_unit_test(both_humps_are_found),
+        cmocka_unit_test(both_modes_are_found),
         cmocka_unit_test(rho_across_the_kink),
         cmocka_unit_test(the_error_covers_a_finer_result),
     };

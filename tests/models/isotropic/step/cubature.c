@@ -43,8 +43,8 @@ TEST(agrees_with_quad_on_random_steps)
     }
 }
 
-/* Past the edge of stability, the far hump overtakes the bulk before it reaches the kink. */
-TEST(finds_two_humps_on_one_side_of_the_kink)
+/* Past the edge of stability, the far mode overtakes the bulk before it reaches the kink. */
+TEST(finds_two_modes_on_one_side_of_the_kink)
 {
     for (int s = 340; s <= 420; s += 10) {
         assert_agrees_with_quad((step_case){1000, 1, 0.0025, s});
@@ -108,7 +108,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matches_the_reference_rows),
         cmocka_unit_test(agrees_with_quad_on_random_steps),
-        cmocka_unit_test(finds_two_humps_on_one_side_of_the_kink),
+        cmocka_unit_test(finds_two_modes_on_one_side_of_the_kink),
         cmocka_unit_test(crosses_the_kink),
         cmocka_unit_test(finds_narrow_peaks),
         cmocka_unit_test(rounding_covers_a_change_of_the_stepsize),

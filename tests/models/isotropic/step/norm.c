@@ -1,4 +1,3 @@
-#include "models/isotropic/step/norm.h"
 #include "models/isotropic/sgd.h"
 #include "models/isotropic/step/one_step.h"
 #include "models/isotropic/step/wishart.h"

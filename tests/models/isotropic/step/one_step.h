@@ -10,7 +10,7 @@ typedef struct {
     double d, b, step, s;
 } step_case;
 
-/* Weighted towards the kink, the edge of stability, s = 0, and where the humps change places. */
+/* Weighted towards the kink, the edge of stability, s = 0, and where the modes change places. */
 step_case random_step_case(gsl_rng *generator);
 
 /* The result, with any sampling error in `error`. `options` are as for problem_from. */

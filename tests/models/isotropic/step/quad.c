@@ -1,4 +1,4 @@
-#include "models/isotropic/step/quad.h"
+#include "models/isotropic/step/grid.h"
 #include "models/isotropic/step/lanes.h"
 #include "models/isotropic/step/step.h"
 #include "problem/problem.h"

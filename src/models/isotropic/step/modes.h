@@ -1,6 +1,6 @@
 /* Where the integrand of h(s) has its mass. */
-#ifndef ALPHACALC_MODELS_ISOTROPIC_STEP_HUMPS_H
-#define ALPHACALC_MODELS_ISOTROPIC_STEP_HUMPS_H
+#ifndef ALPHACALC_MODELS_ISOTROPIC_STEP_MODES_H
+#define ALPHACALC_MODELS_ISOTROPIC_STEP_MODES_H
 
 #include <stddef.h>
 
@@ -44,10 +44,10 @@ typedef struct {
     slice top;
     double x_order;  /* as y_order, along X; at least b */
     double log_mass; /* log of its rough share of h */
-} hump;
+} mode;
 
-/* Writes the one or two humps by rising X, and returns their number. At d = 1 they lie on either
+/* Writes the one or two modes by rising X, and returns their number. At d = 1 they lie on either
  * side of the kink X = 1 / t. */
-size_t find_humps(const integrand *f, hump humps[2]);
+size_t find_modes(const integrand *f, mode modes[2]);
 
 #endif

@@ -2,8 +2,8 @@
  *
  * With u = tX, the integrand has a kink at u = 1. The two sides get the coordinates
  * w = log(u / (1 - u)) and w = log(u - 1), in which it is smooth on the whole line. */
-#ifndef ALPHACALC_MODELS_ISOTROPIC_DIGITS_ISLANDS_H
-#define ALPHACALC_MODELS_ISOTROPIC_DIGITS_ISLANDS_H
+#ifndef ALPHACALC_MODELS_ISOTROPIC_DIGITS_INTERVALS_H
+#define ALPHACALC_MODELS_ISOTROPIC_DIGITS_INTERVALS_H
 
 #include "precise/trapezoid.h"
 
@@ -11,23 +11,23 @@
 typedef struct {
     long double beta, kappa, a, t;
     bool past_kink;
-} landscape;
+} log_integrand;
 
 /* The log of the integrand in w, to within a few units. */
-long double landscape_height(const landscape *land, double w);
+long double log_integrand_at(const log_integrand *params, double w);
 
-enum { MOST_HUMPS = 8 };
+enum { MOST_MODES = 8 };
 
 typedef struct {
-    long double log_mass; /* of the heaviest hump, roughly */
+    long double log_mass; /* of the heaviest mode, roughly */
     size_t count;
     struct {
         bool past_kink;
         span nodes;
-    } island[MOST_HUMPS];
-} archipelago;
+    } at[MOST_MODES];
+} interval_set;
 
 /* Disjoint spans that hold all but e^-depth of the integral. */
-archipelago find_islands(landscape land, double depth);
+interval_set find_intervals(log_integrand params, double depth);
 
 #endif

@@ -1,9 +1,15 @@
-#include "models/isotropic/step/humps.h"
+#include "models/isotropic/step/modes.h"
 
 #include "core/numeric.h"
 
 #include <gsl/gsl_sf_gamma.h>
 #include <stdbool.h>
+
+/* A mode only places the nodes. Newton's method stops at this relative step, after which the error
+ * is its square; a double root, where it is slow, is still within ROOT_SLACK. */
+#define ROOT_STEP 1e-7
+#define ROOT_SLACK 1e-5
+enum { MOST_NEWTON_STEPS = 1000 };
 
 /* Stirling's formula with its remainder Gamma* keeps the digits that lgamma would cancel. */
 static double chi_square_log_height(double n)
@@ -83,9 +89,9 @@ slice slice_at_log_ratio(const integrand *f, double log_ratio)
     return slice_at(f, f->step * ratio, f->step * ratio - 1, ratio - 1, log_ratio);
 }
 
-static hump hump_at(const integrand *f, double u, double gap)
+static mode mode_at(const integrand *f, double u, double gap)
 {
-    hump found = {.log_ratio = log(u / f->step)};
+    mode found = {.log_ratio = log(u / f->step)};
     found.top = slice_at(f, u, gap, u / f->step - 1, found.log_ratio);
     double v = f->t * found.top.y;
     double z = larger(square(gap) + u * v, DBL_MIN);
@@ -96,20 +102,20 @@ static hump hump_at(const integrand *f, double u, double gap)
 }
 
 /* At d = 1 the tops are at the roots of gap^2 + (1 - step - 2ts) gap - 2ts. */
-static size_t humps_on_a_line(const integrand *f, hump humps[2])
+static size_t modes_on_a_line(const integrand *f, mode modes[2])
 {
     double pull = 2 * f->t * f->s;
     double linear = 1 - f->step - pull;
     double far = -(linear + copysign(sqrt(square(linear) + 4 * pull), linear)) / 2;
     double above = larger(far, -pull / far);
-    humps[0] = hump_at(f, f->step / (1 + above), smaller(far, -pull / far));
-    humps[1] = hump_at(f, 1 + above, above);
+    modes[0] = mode_at(f, f->step / (1 + above), smaller(far, -pull / far));
+    modes[1] = mode_at(f, 1 + above, above);
     return 2;
 }
 
 /* Eliminating Y from the two conditions for a top leaves a cubic in u = tX, with P = t(b + s):
  *     (1 + u)(ts (1 - uP) + tk u (u - P)) + (u - P)(1 - u)(1 - uP).
- * Its outer roots are the humps, and the middle one is the valley between them. Newton's method
+ * Its outer roots are the modes, and the middle one is the valley between them. Newton's method
  * reaches an outer root from its own side of the inflection, or crosses it if there is none. In
  * this form the cubic keeps its digits where the roots crowd around u = 1. */
 static bool outer_root(const integrand *f, double inflection, double side, double *u)
@@ -117,7 +123,7 @@ static bool outer_root(const integrand *f, double inflection, double side, doubl
     double ts = f->t * f->s;
     double tk = f->t * f->k;
     double peak = f->step + ts;
-    for (int i = 0; i < 1000 && side * (*u - inflection) > 0; i++) {
+    for (int i = 0; i < MOST_NEWTON_STEPS && side * (*u - inflection) > 0; i++) {
         double past = *u - peak;
         double rest = 1 - *u * peak;
         double inner = ts * rest + tk * *u * past;
@@ -128,7 +134,7 @@ static bool outer_root(const integrand *f, double inflection, double side, doubl
             return false;
         }
         *u -= value / slope;
-        if (fabs(value / slope) <= 1e-7 * *u) {
+        if (fabs(value / slope) <= ROOT_STEP * *u) {
             return true;
         }
     }
@@ -139,17 +145,17 @@ static bool outer_root(const integrand *f, double inflection, double side, doubl
 static bool is_top(double u, double peak)
 {
     double side = u < 1 ? 1 : -1;
-    return side * (peak - u) > -1e-5 * u && side * (1 - u * peak) > -1e-5;
+    return side * (peak - u) > -ROOT_SLACK * u && side * (1 - u * peak) > -ROOT_SLACK;
 }
 
-size_t find_humps(const integrand *f, hump humps[2])
+size_t find_modes(const integrand *f, mode modes[2])
 {
     if (f->t * f->s == 0) {
-        humps[0] = hump_at(f, f->step, f->step - 1);
+        modes[0] = mode_at(f, f->step, f->step - 1);
         return 1;
     }
     if (f->k == 0) {
-        return humps_on_a_line(f, humps);
+        return modes_on_a_line(f, modes);
     }
     double ts = f->t * f->s;
     double tk = f->t * f->k;
@@ -159,12 +165,12 @@ size_t find_humps(const integrand *f, hump humps[2])
     size_t count = 0;
     for (int i = 0; i < 2; i++) {
         if (outer_root(f, inflection, 2 * i - 1, &roots[i]) && is_top(roots[i], peak)) {
-            humps[count++] = hump_at(f, roots[i], roots[i] - 1);
+            modes[count++] = mode_at(f, roots[i], roots[i] - 1);
         }
     }
     if (count == 0) {
         double u = inflection > 0 ? inflection : peak;
-        humps[count++] = hump_at(f, u, u - 1);
+        modes[count++] = mode_at(f, u, u - 1);
     }
     return count;
 }
