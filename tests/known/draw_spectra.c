@@ -91,11 +91,13 @@ static double flat_even_log_rate(const void *context, const known_schedule *sche
 bool draw_flat_with_optimizer(gsl_rng *random, known_problem *known)
 {
     known->isotropic = coin(random, 0.75);
-    known->family = known->isotropic ? "isotropic" : "flat";
     draw_flat(random, known, 2);
     known->alpha = 2 * (double)between(random, 1, 5);
     known->schedule = draw_schedule(random, flat_variance_end(known));
     draw_optimizer(random, known);
+    /* Without momentum, isotropic data with decay or the loss MSE has no method mc. */
+    known->isotropic &= known->sgd.momenta[0] > 0;
+    known->family = known->isotropic ? "isotropic" : "flat";
     return schedule_scale_to_root(&known->schedule, flat_even_log_rate, known);
 }
 
