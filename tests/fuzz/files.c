@@ -1,33 +1,23 @@
-/* The first byte chooses a reader. What follows is the file, after the columns and a '|' if any. */
+/* The first byte chooses a reader, and the second its options. What follows is the file, after the
+ * columns and a '|' if any. */
 #include "io/read/files.h"
-#include "fuzz.h"
+#include "file.h"
 
 #include <math.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-static const char *file_of(const uint8_t *data, size_t size)
+static void read_cases(const char *path, const read_options *how)
 {
-    static int descriptor = -1;
-    static char path[32];
-    if (descriptor < 0) {
-        descriptor = memfd_create("fuzz", 0);
-        snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
-    }
-    REQUIRE(ftruncate(descriptor, 0) == 0 && pwrite(descriptor, data, size, 0) == (ssize_t)size);
-    return path;
-}
-
-static void read_cases(const char *path)
-{
-    static const char *const names[] = {"schedule", "d", "steps", "data"};
+    static const char *const names[] = {"loss", "d", "steps", "data"};
     static const bool numeric[] = {false, true, true, false};
     read_report report;
-    case_file *file = cases_open(path, &(read_options){0}, names, numeric, 4, &report);
+    case_file *file = cases_open(path, how, names, numeric, 4, &report);
     REQUIRE(file || *report.text);
     case_row next;
     for (size_t line = 0; file && cases_next(file, &next, &report); line = next.line) {
         REQUIRE(next.line > line && cases_progress(file) <= 1);
+        for (size_t i = 0; i < cases_label_count(file); i++) {
+            REQUIRE(cases_label_name(file, i) && next.labels[i]);
+        }
         for (size_t i = 0; i < 4 && !next.fault; i++) {
             const char *cell = next.cells[i];
             REQUIRE(!cell || (*cell && !(numeric[i] && strchr(cell, ','))));
@@ -36,13 +26,13 @@ static void read_cases(const char *path)
     cases_close(file);
 }
 
-static void read_option(unsigned choice, const char *path, const char *columns)
+static void read_option(unsigned choice, const char *path, read_options how)
 {
     static const char *const options[] = {"steps", "transitions", "spectrum", "data"};
     alphacalc_problem *problem = alphacalc_new();
     read_report report;
     unsigned option = choice % 4;
-    read_options how = {.steps_column = columns, .columns = columns, .exact = choice & 4};
+    how.exact = choice & 4;
     alphacalc_status status = option == 0   ? read_steps(problem, path, &how, &report)
                               : option == 1 ? read_transitions(problem, path, &how, &report)
                               : option == 2 ? read_spectrum(problem, path, &how, &report)
@@ -54,23 +44,44 @@ static void read_option(unsigned choice, const char *path, const char *columns)
         for (size_t i = 0; i < input->rows * input->columns; i++) {
             REQUIRE(isfinite(input->values[i]) && (option == 3 || input->values[i] >= 0));
         }
+        size_t rows = input->rows;
+        static const char *const companions[] = {"durations", "momenta", "response"};
+        for (size_t i = 0; i < 3; i++) {
+            input = alphacalc_get(problem, companions[i]);
+            REQUIRE(!input || input->rows == rows);
+        }
     }
     alphacalc_free(problem);
 }
 
+static read_options options_of(uint8_t bits, const char *columns)
+{
+    static const char *const separators[] = {NULL, NULL, "space", "comma"};
+    static const char *const headers[] = {NULL, NULL, "yes", "no"};
+    return (read_options){.separator = separators[bits & 3],
+                          .header = headers[bits >> 2 & 3],
+                          .count_column = bits & 16 ? "1" : NULL,
+                          .momentum_column = bits & 32 ? "3" : NULL,
+                          .target = bits & 64 ? "2" : NULL,
+                          .normalize = bits & 128,
+                          .steps_column = columns,
+                          .columns = columns};
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (size == 0) {
+    if (size < 2) {
         return 0;
     }
-    const uint8_t *bar = memchr(data + 1, '|', size - 1);
-    const uint8_t *start = bar ? bar + 1 : data + 1;
-    char *columns = bar ? text_of(data + 1, (size_t)(bar - data - 1)) : NULL;
+    const uint8_t *bar = memchr(data + 2, '|', size - 2);
+    const uint8_t *start = bar ? bar + 1 : data + 2;
+    char *columns = bar ? text_of(data + 2, (size_t)(bar - data - 2)) : NULL;
     const char *path = file_of(start, size - (size_t)(start - data));
+    read_options how = options_of(data[1], columns);
     if (data[0] % 9 == 8) {
-        read_cases(path);
+        read_cases(path, &how);
     } else {
-        read_option(data[0] % 9U, path, columns);
+        read_option(data[0] % 9U, path, how);
     }
     free(columns);
     return 0;

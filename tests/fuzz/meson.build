@@ -4,6 +4,7 @@
 fuzz_targets = {
   'arguments': [argument_sources, files('../../src/cli/axis.c', '../../src/cli/console.c')],
   'files': [],
+  'json': [],
   'problem': [],
 }
 

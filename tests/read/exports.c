@@ -162,6 +162,8 @@ TEST(one_tab_among_spaces)
 
 TEST(matrices_as_r_prints_them)
 {
+    assert_holds(plain("transitions", "     low high\n[1,] 0.9  0.1\n[2,] 0.4  0.6\n"),
+                 "transitions", "0.9 0.1 0.4 0.6");
     assert_alpha(plain("transitions", "     [,1] [,2]\n"
                                       "[1,]  0.9  0.1\n"
                                       "[2,]  0.4  0.6\n"),

@@ -144,6 +144,15 @@ TEST(a_dash_is_standard_input)
     assert_says(&read_into("data", "-", NULL)->report, "standard input: read 2 rows");
 }
 
+TEST(years_may_be_names)
+{
+    assert_says(&data_of("2019,2020\n1.5,2\n5,1\n")->report, "--header yes");
+    assert_silent_on(&data_of("7,3\n1.5,2\n5,1\n")->report, "--header");
+    const char *path = sample_of("Sales\n2019,2020\n1.5,2\n5,1\n");
+    assert_holds(read_with("data", path, (read_options){.header = "yes", .columns = "2020,1"}),
+                 "data", "2 1.5 1 5");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +166,7 @@ int main(void)
         cmocka_unit_test(what_is_no_table_is_refused),
         cmocka_unit_test(an_endless_row_is_refused),
         cmocka_unit_test(a_dash_is_standard_input),
+        cmocka_unit_test(years_may_be_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

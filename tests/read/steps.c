@@ -66,6 +66,7 @@ TEST(bad_logs_name_the_line)
     assert_refused(steps_of("step,lr\n0,0.1\n9,0.2\n0,0.1\n", NULL), "line 4, column 1 (step): 0");
     assert_refused(steps_of("step,lr\n0,0.1\n0,0.2\n", NULL), "0 follows 0");
     assert_refused(steps_of("step,lr\n0.5,0.1\n", NULL), "not a whole number");
+    assert_refused(steps_of("step,lr\n0,\"[0.4, 0.1]\"\n", NULL), "but a list");
     assert_refused(steps_of("step,lr\n0,\n1,NA\n", NULL), "there are no stepsizes");
 }
 
@@ -142,7 +143,32 @@ TEST(bad_json_names_the_cause)
     assert_refused(steps_of("[{\"lr\": 0.4}, 0.2]", NULL), "record 2 is of another kind");
     assert_refused(steps_of("[{\"lr\": 0.4}, {\"lr\": [0.2, 0.1]}]", NULL),
                    "record 2, column 1 (lr)");
+    assert_refused(steps_of("{\"train\": {\"lr\": 0.4}, \"step\": 1}", NULL), "--steps-column");
+    assert_refused(steps_of("{\"lr\": {\"0\": 0.4}}", NULL), "write flat records");
     assert_refused(steps_of("[0.4, 0.2", NULL), "a whole list");
+}
+
+TEST(names_do_not_spoil_a_plain_file)
+{
+    static const char *const files[] = {
+        "x[,1]\tlr\n5\t0.4\n3\t0.2\n4\t0.1\n",
+        "eta[0],0.4,0.2,0.1\n",
+        "[run 3]\nlr\n0.4\n0.2\n0.1\n",
+        "epoch,iter_num,lr\n0,0,0.4\n0,1,0.2\n1,0,0.1\n",
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        const reading *result = steps_of(files[i], NULL);
+        assert_holds(result, "steps", "0.4 0.2 0.1");
+        assert_holds(result, "durations", "");
+    }
+    assert_says(&steps_of(files[3], NULL)->report, "ignored the counts in column \"iter_num\"");
+}
+
+TEST(a_label_takes_no_value_with_it)
+{
+    assert_refused(steps_of("lr=0.4,0.2,0.1\n", NULL), "\"lr=0.4\" is not a number");
+    assert_refused(steps_of("lr: [4, 2, 1\n", NULL), "is not a number");
+    assert_refused(steps_of("lr(0.4),0.2,0.1\n", NULL), "is not a number");
 }
 
 int main(void)
@@ -158,6 +184,8 @@ int main(void)
         cmocka_unit_test(a_bad_momentum_is_refused),
         cmocka_unit_test(counts_can_be_turned_off),
         cmocka_unit_test(bad_json_names_the_cause),
+        cmocka_unit_test(names_do_not_spoil_a_plain_file),
+        cmocka_unit_test(a_label_takes_no_value_with_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

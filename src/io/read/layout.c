@@ -66,12 +66,24 @@ static bool is_one_column_with_commas(row_reader *rows, file_shape shape)
     return has_comma && shape != SHAPE_MATRIX && (has_name || has_zero_after_comma || is_list);
 }
 
+/* R labels the rows and columns of a matrix [1,] and [,1], whose commas separate nothing. */
+static bool is_printed_by_r(row_reader *rows)
+{
+    rows_preview(rows, ' ');
+    for (const row *r = rows_next(rows); r; r = rows_next(rows)) {
+        if (strcmp(r->cells[0], "[,1]") == 0 || strcmp(r->cells[0], "[1,]") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The one that cuts most rows alike. Commas lose a tie, as they may be decimal; spaces come last,
  * as they may be part of any cell. */
 static char find_separator(row_reader *rows, file_shape shape)
 {
-    if (strstr(rows_head(rows), "[,1]")) {
-        return ' '; /* R printed a matrix */
+    if (is_printed_by_r(rows)) {
+        return ' ';
     }
     char best = '\0';
     size_t most = 0;
@@ -181,6 +193,18 @@ static bool could_be_numbering(const row *r)
     return true;
 }
 
+/* Years and wavelengths name columns too. */
+static bool is_rising_counts(const row *r)
+{
+    for (size_t i = 0; i < r->extent; i++) {
+        if (!cell_is_count(r->cells[i]) ||
+            (i > 0 && cell_form(r->cells[i]).value <= cell_form(r->cells[i - 1]).value)) {
+            return false;
+        }
+    }
+    return r->extent > 1;
+}
+
 /* A bare 0,1 is taken for names only above fractions, and a bare 0 never. */
 static bool is_numbering(const row *r, file_shape shape, const layout *found)
 {
@@ -261,7 +285,10 @@ static void look_below_header(row_reader *rows, file_shape shape, header_choice 
         if (++seen == 1) {
             header_count = r->count;
             corner = cell_form(r->cells[0]);
-            found->may_be_header = could_be_numbering(r) && shape != SHAPE_MATRIX;
+            found->may_be_numbering = could_be_numbering(r) && shape != SHAPE_MATRIX;
+            found->may_be_header =
+                found->may_be_numbering ||
+                (shape == SHAPE_DATA && found->decimal_mark && is_rising_counts(r));
         } else if (seen == 2 && r->extent == header_count + 1 && r->count == found->width) {
             number_form label = cell_form(r->cells[0]);
             if (shape == SHAPE_MATRIX && header != HEADER_NO && header_count > 1 &&
@@ -274,6 +301,7 @@ static void look_below_header(row_reader *rows, file_shape shape, header_choice 
             if (found->has_header && !found->header_is_short && header_count == 1) {
                 found->has_header = header == HEADER_YES;
                 found->first_line = r->line;
+                header_count = r->count;
                 seen = 1;
             }
         }
@@ -294,7 +322,7 @@ static void settle_header(row_reader *rows, file_shape shape, header_choice head
     look_below_header(rows, shape, header, found);
     if (header != HEADER_JUDGE && shape != SHAPE_MATRIX) {
         found->header_is_numbers =
-            found->has_header && (found->header_is_numbers || found->may_be_header);
+            found->has_header && (found->header_is_numbers || found->may_be_numbering);
     }
     found->may_be_header &= header == HEADER_JUDGE && !found->has_header && found->rows > 1;
 }
@@ -303,7 +331,7 @@ bool layout_find(row_reader *rows, file_shape shape, char separator, header_choi
                  const name_list *known, layout *found)
 {
     bool is_csv = rows_format(rows) == ROWS_CSV;
-    *found = (layout){.separator = is_csv ? separator : ','};
+    *found = (layout){.separator = (char)(is_csv ? separator : ',')};
     if (!found->separator) {
         found->separator = find_separator(rows, shape);
     }

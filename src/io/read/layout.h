@@ -21,7 +21,8 @@ typedef struct {
     size_t first_line; /* of the header or else the values; what comes before is a title */
     bool has_header;
     bool header_is_numbers; /* pandas' default names */
-    bool may_be_header;     /* the first values could be those names */
+    bool may_be_numbering;  /* the first row could be those names */
+    bool may_be_header;     /* it was taken for values, but could be those or other names */
     bool header_is_short;   /* R's write.table leaves out the name of the row names */
     size_t rows;            /* seen from `first_line` on */
     size_t width;           /* the usual number of cells in a row */

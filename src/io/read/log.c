@@ -65,7 +65,6 @@ static const char *const count_names[] = {"trainer/global_step",
                                           "iterations",
                                           "iter",
                                           "iter_num",
-                                          "num_updates",
                                           "epoch",
                                           "epochs",
                                           NULL};
@@ -106,6 +105,9 @@ static bool choose_step(log_columns *columns, const input_table *table)
     if (values.count == 1) {
         columns->step = values.first[0];
         return true;
+    }
+    if (rows_format(table->rows) == ROWS_NAMED_JSON) {
+        return ask_for_column(table, table_columns(table, NULL));
     }
     if (table->width == 1 || (numeric.count == 1 && table->width == 2 && numeric.first[0] == 1 &&
                               !values_run_across(table))) {
@@ -152,6 +154,9 @@ bool log_find_columns(log_columns *columns, const input_table *table)
     columns->epoch = best_named(table, epoch_names, columns->step);
     if (!asked->count_column && columns->step != NO_COLUMN) {
         columns->count = best_named(table, count_names, columns->step);
+        columns->count_is_doubtful =
+            columns->count != NO_COLUMN && (columns->count == columns->epoch ||
+                                            names_match(table->names[columns->count], "iter_num"));
     }
     return true;
 }

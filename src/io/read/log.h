@@ -8,7 +8,8 @@
 /* Each may be NO_COLUMN; `step` is so if the list is written across. */
 typedef struct {
     size_t step, count, epoch, momentum;
-    byte_buffer rivals; /* as size_t, all the columns that could be `step`; to be freed */
+    bool count_is_doubtful; /* its name alone chose it, and often means something else */
+    byte_buffer rivals;     /* as size_t, all the columns that could be `step`; to be freed */
 } log_columns;
 
 bool log_find_columns(log_columns *columns, const input_table *table);

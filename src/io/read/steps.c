@@ -18,8 +18,8 @@ typedef struct {
     byte_buffer counts; /* the count at each stepsize */
     double last_epoch;  /* of the last row that was kept */
     size_t uncounted, repeated, replaced;
-    bool ignores_epochs;
-    trend *trends; /* of each column */
+    size_t ignored; /* a column that turned out not to count the rows, or NO_COLUMN */
+    trend *trends;  /* of each column */
 } step_log;
 
 /* ---- Reading the rows ---- */
@@ -53,9 +53,15 @@ static bool keep_row(step_log *log, const input_table *table, size_t column, dou
 
 /* A run that was resumed from a checkpoint logs some steps again. A count that starts afresh is
  * that of another run, or of the steps within an epoch. */
+static bool starts_afresh(const step_log *log, double count, double epoch)
+{
+    return log->steps.count > 0 && count <= count_at(log, log->steps.count - 1) &&
+           (count <= count_at(log, 0) || epoch > log->last_epoch);
+}
+
 static bool undo_rows(step_log *log, const input_table *table, double count, double epoch)
 {
-    if (count <= count_at(log, 0) || epoch > log->last_epoch) {
+    if (starts_afresh(log, count, epoch)) {
         return table_cell_fault(
             table, log->columns.count,
             "%.15g follows %.15g, as if the file held several runs or counted anew "
@@ -69,6 +75,13 @@ static bool undo_rows(step_log *log, const input_table *table, double count, dou
         log->counts.size -= sizeof count;
     }
     return true;
+}
+
+static double epoch_of(const step_log *log, const input_table *table)
+{
+    size_t column = log->columns.epoch;
+    number_form epoch = cell_form(column == NO_COLUMN ? "" : table->row->cells[column]);
+    return epoch.is_number ? epoch.value : NAN;
 }
 
 static bool take_counted(step_log *log, input_table *table, double step, double momentum)
@@ -85,9 +98,12 @@ static bool take_counted(step_log *log, input_table *table, double step, double 
     size_t kept = log->steps.count;
     double last = kept ? count_at(log, kept - 1) : -INFINITY;
     bool is_whole = count == floor(count);
-    if (columns->count == columns->epoch && !table->options->count_column && log->replaced == 0 &&
-        (!is_whole || count == last)) {
-        log->ignores_epochs = true;
+    double epoch = epoch_of(log, table);
+    bool is_no_count =
+        !is_whole ||
+        (columns->count == columns->epoch ? count == last : starts_afresh(log, count, epoch));
+    if (columns->count_is_doubtful && is_no_count && log->replaced + log->repeated == 0) {
+        log->ignored = columns->count;
         columns->count = NO_COLUMN;
         return keep_row(log, table, columns->step, step, momentum);
     }
@@ -102,12 +118,10 @@ static bool take_counted(step_log *log, input_table *table, double step, double 
         log->repeated++;
         return true;
     }
-    number_form epoch =
-        cell_form(columns->epoch == NO_COLUMN ? "" : table->row->cells[columns->epoch]);
-    if (count <= last && !undo_rows(log, table, count, epoch.is_number ? epoch.value : NAN)) {
+    if (count <= last && !undo_rows(log, table, count, epoch)) {
         return false;
     }
-    log->last_epoch = epoch.is_number ? epoch.value : NAN;
+    log->last_epoch = epoch;
     return keep_row(log, table, columns->step, step, momentum) &&
            (buffer_add(&log->counts, &count, sizeof count) || table_no_memory(table));
 }
@@ -189,7 +203,10 @@ static void say_what_was_left(const step_log *log, const input_table *table)
     report_count(table->report,
                  "; the count goes back, as in a resumed run, and later rows replaced ",
                  log->replaced, "row", "");
-    if (log->ignores_epochs) {
+    if (log->ignored != NO_COLUMN && log->ignored != columns->epoch) {
+        table_say_column(table, "; ignored the counts in column ", log->ignored,
+                         ", as they are not whole numbers that rise (see --count-column)");
+    } else if (log->ignored != NO_COLUMN) {
         table_say_column(
             table, "; ignored the epochs in column ", columns->epoch,
             ", as some have several rows (--count-column with it keeps the last row of each)");
@@ -197,8 +214,7 @@ static void say_what_was_left(const step_log *log, const input_table *table)
     column_set rising = {0};
     for (size_t i = 0; i < table->width && !table->options->count_column; i++) {
         const trend *seen = &log->trends[i];
-        bool is_known = i == columns->step || i == columns->count ||
-                        (i == columns->epoch && log->ignores_epochs);
+        bool is_known = i == columns->step || i == columns->count || i == log->ignored;
         if (!is_known && !seen->is_ruled_out && seen->rises > 0 && 2 * seen->rises >= seen->seen) {
             column_set_add(&rising, i);
         }
@@ -244,6 +260,7 @@ alphacalc_status read_steps(alphacalc_problem *problem, const char *path,
 {
     input_table table;
     step_log log = {
+        .ignored = NO_COLUMN,
         .steps = {.option = OPTION_STEPS, .noun = "stepsize", .exact = options->exact},
         .momenta = {.option = OPTION_MOMENTA, .noun = "momentum", .exact = options->exact},
         .durations = {.option = OPTION_DURATIONS, .noun = "duration"}};

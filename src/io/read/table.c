@@ -24,7 +24,9 @@ static bool parse_options(const input_table *table, char *separator, header_choi
 {
     static const char *const answers[] = {"yes", "no", "true", "false", NULL};
     const char *text = table->options->separator;
-    *separator = text && *text && !text[1] && strchr(",;\t |:!$%&*/=@^~", *text) ? *text : '\0';
+    if (text && *text && !text[1] && strchr(",;\t |:!$%&*/=@^~", *text)) {
+        *separator = *text;
+    }
     for (size_t i = 0; text && separators[i].mark; i++) {
         if (names_match(text, separators[i].name)) {
             *separator = separators[i].mark;
@@ -233,6 +235,10 @@ static bool refuse_text(const input_table *table, size_t column, const char *tex
     }
     if (strcmp(text, "...") == 0) {
         hint = ": printing left some out; save them all, as numpy.savetxt does";
+    } else if (strcmp(text, "{...}") == 0) {
+        hint = ", but an object; write flat records, as pandas does with orient=\"records\"";
+    } else if (*text == '[' && strchr(text, ',')) {
+        hint = ", but a list; write one of its entries, as get_last_lr()[0] is";
     }
     return table_cell_fault(table, column, "\"%.40s\" is not a number%s", text, hint);
 }
@@ -316,7 +322,7 @@ void table_say_layout(const input_table *table)
     }
     if (found->may_be_header) {
         report_add(report,
-                   "; took line %zu for values (if it is the header that pandas writes, give "
+                   "; took line %zu for values (if it is a header, as pandas may write, give "
                    "--header yes)",
                    found->first_line);
     }

@@ -53,12 +53,14 @@ bool values_run_across(const input_table *table)
            (found->has_header ? table_columns(table, table_is_numeric).count : table->width) > 1;
 }
 
-/* "lr=0.4" is no label: it would take a value with it. */
+/* "lr=0.4" and "(0.4" are no labels: they would take a value with them. "lr[0]" is one. */
 static bool starts_with_label(const input_table *table)
 {
     const char *cell = table->row->cells[0];
     const char *sign = strpbrk(cell, "=:([");
-    bool hides_value = sign && strpbrk(sign, "0123456789") && strcmp(cell, "[1]") != 0;
+    bool is_subscript =
+        sign && strspn(sign + 1, "0123456789") == strcspn(sign + 1, ")]") && strpbrk(sign, ")]");
+    bool hides_value = sign && strpbrk(sign, "0123456789") && !is_subscript;
     return table_is_index(table, 0) || (cell_is_label(cell) && !hides_value);
 }
 
