@@ -5,6 +5,7 @@
 
 #include "hill.h"
 #include "population/cases.h"
+#include "support/sgd.h"
 
 #include <gsl/gsl_randist.h>
 #include <stdio.h>
@@ -43,21 +44,9 @@ static void gaussian_step(const contest *game, const double *deviations, gsl_rng
 
 static void table_step(const contest *game, const double *table, gsl_rng *generator, double *x)
 {
-    size_t d = game->rows.columns;
-    double gradient[MOST_COLUMNS] = {0};
-    for (unsigned k = 0; k < game->b; k++) {
-        const double *row = table + d * gsl_rng_uniform_int(generator, game->rows.count);
-        double residual = gsl_ran_gaussian_ziggurat(generator, 1);
-        for (size_t i = 0; i < d; i++) {
-            residual += row[i] * x[i];
-        }
-        for (size_t i = 0; i < d; i++) {
-            gradient[i] += residual * row[i];
-        }
-    }
-    for (size_t i = 0; i < d; i++) {
-        x[i] -= game->eta / game->b * gradient[i];
-    }
+    const sgd_data data = {game->rows.columns, game->b, 1, .table = table,
+                           .rows = game->rows.count};
+    sgd_step(&data, generator, game->eta, x, 1);
 }
 
 /* Returns the number of norms written. */
@@ -74,11 +63,7 @@ static size_t simulate(const contest *game, uint64_t seed, clock_t allowance, do
     for (clock_t end = clock() + allowance; steps < MOST_NORMS && (steps % 4096 || clock() < end);
          steps++) {
         (game->rows.count > 0 ? table_step : gaussian_step)(game, values, generator, x);
-        double sum = 0;
-        for (size_t i = 0; i < game->rows.columns; i++) {
-            sum += square(x[i]);
-        }
-        norms[steps] = sqrt(sum);
+        norms[steps] = sgd_length(x, game->rows.columns);
     }
     free(values);
     return steps;

@@ -6,9 +6,8 @@
  * depends on how much of the sample is taken for the tail, so several choices are shown. */
 #include "core/random.h"
 #include "hill.h"
+#include "support/sgd.h"
 
-#include <gsl/gsl_randist.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -20,39 +19,18 @@ static const double stepsizes[] = {0.288 - 0.072, 0.288 + 0.072};
 static const double switching = 0.3;
 static const double alpha = 2.721215195;
 
-/* One step on a fresh batch. Returns the new distance to the optimum. */
-static double sgd_step(gsl_rng *generator, double eta, double x[D])
-{
-    double gradient[D] = {0};
-    for (int i = 0; i < B; i++) {
-        double row[D];
-        double misfit = gsl_ran_gaussian_ziggurat(generator, 1);
-        for (int j = 0; j < D; j++) {
-            row[j] = gsl_ran_gaussian_ziggurat(generator, 1);
-            misfit += row[j] * x[j];
-        }
-        for (int j = 0; j < D; j++) {
-            gradient[j] += misfit * row[j] / B;
-        }
-    }
-    double squares = 0;
-    for (int j = 0; j < D; j++) {
-        x[j] -= eta * gradient[j];
-        squares += x[j] * x[j];
-    }
-    return sqrt(squares);
-}
-
 static size_t simulate(double seconds, double *norms)
 {
     random_stream stream;
     gsl_rng *generator = random_start(&stream, 1, 0);
+    const sgd_data data = {D, B, .noise = 1, .sigma = 1};
     double x[D] = {0};
     size_t count = 0;
     int state = 0;
     while (count < MOST_NORMS && (count % 4096 || (double)clock() < seconds * CLOCKS_PER_SEC)) {
         state ^= gsl_rng_uniform(generator) < switching;
-        norms[count++] = sgd_step(generator, stepsizes[state], x);
+        sgd_step(&data, generator, stepsizes[state], x, 1);
+        norms[count++] = sgd_length(x, D);
     }
     return count;
 }

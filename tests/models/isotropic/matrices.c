@@ -13,14 +13,15 @@ static const double orders[] = {0.5, 1, 2.5};
 static void measure(const sgd_schedule *plan, gsl_rng *generator, double log_rates[][GROUPS],
                     int group)
 {
+    const sgd_data data = {SGD_D, SGD_B, .sigma = SGD_SIGMA};
     double sums[2][LENGTH(orders)] = {0};
     for (int path = 0; path < PATHS / GROUPS; path++) {
-        double x[1][SGD_D] = {{1}};
+        double x[SGD_D] = {1};
         int state = -1;
         for (int k = 1; k <= SETTLING + STEPS; k++) {
-            sgd_step(generator, sgd_next_stepsize(plan, generator, &state), 0, x, 1);
+            sgd_step(&data, generator, sgd_next_stepsize(plan, generator, &state), x, 1);
             for (size_t i = 0; i < LENGTH(orders) && (k - SETTLING) % STEPS == 0; i++) {
-                sums[k > SETTLING][i] += pow(sgd_length(x[0]), orders[i]);
+                sums[k > SETTLING][i] += pow(sgd_length(x, SGD_D), orders[i]);
             }
         }
     }

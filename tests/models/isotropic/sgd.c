@@ -58,46 +58,6 @@ double sgd_next_stepsize(const sgd_schedule *plan, gsl_rng *generator, int *stat
     return plan->steps[*state] + gsl_ran_flat(generator, -plan->jitter, plan->jitter);
 }
 
-void sgd_step(gsl_rng *generator, double eta, double noise, double (*x)[SGD_D], int count)
-{
-    double matrix[SGD_D][SGD_D] = {0};
-    double kick[SGD_D] = {0};
-    for (int k = 0; k < SGD_B; k++) {
-        double row[SGD_D];
-        double label_noise = noise > 0 ? gsl_ran_gaussian_ziggurat(generator, noise) : 0;
-        for (int i = 0; i < SGD_D; i++) {
-            row[i] = gsl_ran_gaussian_ziggurat(generator, SGD_SIGMA);
-        }
-        for (int i = 0; i < SGD_D; i++) {
-            kick[i] += eta / SGD_B * row[i] * label_noise;
-            for (int j = 0; j < SGD_D; j++) {
-                matrix[i][j] += eta / SGD_B * row[i] * row[j];
-            }
-        }
-    }
-    for (int k = 0; k < count; k++) {
-        double change[SGD_D];
-        for (int i = 0; i < SGD_D; i++) {
-            change[i] = kick[i];
-            for (int j = 0; j < SGD_D; j++) {
-                change[i] -= matrix[i][j] * x[k][j];
-            }
-        }
-        for (int i = 0; i < SGD_D; i++) {
-            x[k][i] += change[i];
-        }
-    }
-}
-
-double sgd_length(const double x[SGD_D])
-{
-    double sum = 0;
-    for (int i = 0; i < SGD_D; i++) {
-        sum += square(x[i]);
-    }
-    return sqrt(sum);
-}
-
 alphacalc_estimate sample_mean(const double *values, size_t count)
 {
     return (alphacalc_estimate){gsl_stats_mean(values, 1, count),

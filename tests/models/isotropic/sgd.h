@@ -1,10 +1,10 @@
-/* Real SGD on Gaussian rows, with no use of the chi^2 reduction or of the library's schedules. */
+/* Schedules for real SGD on Gaussian rows, with no use of the chi^2 reduction or of the library's
+ * schedules. */
 #ifndef ALPHACALC_TESTS_SGD_H
 #define ALPHACALC_TESTS_SGD_H
 
 #include "alphacalc/alphacalc.h"
-
-#include <gsl/gsl_rng.h>
+#include "support/sgd.h"
 
 enum { SGD_D = 3, SGD_B = 4, SGD_STATES = 4 };
 #define SGD_SIGMA 0.5
@@ -27,11 +27,6 @@ alphacalc_problem *sgd_problem(const sgd_schedule *plan, const char *more);
 
 /* Moves *state on, from -1 before the first step, and returns the stepsize. */
 double sgd_next_stepsize(const sgd_schedule *plan, gsl_rng *generator, int *state);
-
-/* Draws a batch, and applies its step to each of `count` distances from the optimum. */
-void sgd_step(gsl_rng *generator, double eta, double noise, double (*x)[SGD_D], int count);
-
-double sgd_length(const double x[SGD_D]);
 
 /* A sample's mean, with four standard errors as the error. */
 alphacalc_estimate sample_mean(const double *values, size_t count);

@@ -20,17 +20,18 @@ static double distances[SGD_SCHEDULES][LENGTH(times)][PATHS];
 
 static void run_path(size_t n, int path, gsl_rng *generator)
 {
-    double x[2][SGD_D] = {{START}, {START - 0.6, 0.8}};
+    const sgd_data data = {SGD_D, SGD_B, NOISE, .sigma = SGD_SIGMA};
+    double x[2 * SGD_D] = {START, [SGD_D] = START - 0.6, 0.8};
     int state = -1;
     for (int k = 1, next = 0; k <= LONG; k++) {
-        sgd_step(generator, sgd_next_stepsize(&sgd_schedules[n], generator, &state), NOISE, x, 2);
+        sgd_step(&data, generator, sgd_next_stepsize(&sgd_schedules[n], generator, &state), x, 2);
         if (k == times[next]) {
             double difference[SGD_D];
             for (int i = 0; i < SGD_D; i++) {
-                difference[i] = x[0][i] - x[1][i];
+                difference[i] = x[i] - x[SGD_D + i];
             }
-            lengths[n][next][path] = sgd_length(x[0]);
-            distances[n][next++][path] = sgd_length(difference);
+            lengths[n][next][path] = sgd_length(x, SGD_D);
+            distances[n][next++][path] = sgd_length(difference, SGD_D);
         }
     }
 }
