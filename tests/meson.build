@@ -24,6 +24,7 @@ folders = [
   'schedule',
   'solve',
   'precise',
+  'features',
   'models/isotropic',
   'models/isotropic/step',
   'models/isotropic/digits',

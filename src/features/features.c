@@ -1,171 +1,86 @@
 #include "features/rows.h"
 
 #include "core/numeric.h"
-#include "model/setting.h"
-#include "particles/vector.h"
+#include "features/axes.h"
 
-#include <gsl/gsl_eigen.h>
 #include <gsl/gsl_sort.h>
+#include <gsl/gsl_vector.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Below this share of the largest, an eigenvalue of a table cannot be told from rounding. */
-#define RANK_THRESHOLD 1e-14
-/* And below this a given eigenvalue would underflow when cubed. */
+/* Below this share of the largest, a given eigenvalue would underflow when cubed. */
 #define SPECTRUM_THRESHOLD 1e-90
 
-/* Rows are summed in blocks, so that rounding does not grow with their number. */
-enum { BLOCK = 4096 };
+/* Columns that are standardized together: a cache line of each row. */
+enum { STRIP = 8 };
 
-typedef void row_map(const double *row, size_t columns, double *image);
-
-static void copy_row(const double *row, size_t columns, double *image)
+/* The power of two, by which dividing is exact, that brings `largest` near 1. */
+static double leading_power(double largest)
 {
-    memcpy(image, row, columns * sizeof *image);
-}
-
-/* a a^T, stored by diagonals. */
-static inline void outer_product(const double *row, size_t columns, double *image)
-{
-    for (size_t offset = 0; offset < columns; image += columns - offset++) {
-        double factor = offset ? M_SQRT2 : 1;
-#pragma omp simd
-        for (size_t i = 0; i < columns - offset; i++) {
-            image[i] = factor * row[i] * row[i + offset];
-        }
-    }
-}
-
-/* The mean of u u^T over the images u of the rows, or NULL if memory runs out. */
-VECTORIZED static double *mean_square(const features *rows, row_map *map, size_t width)
-{
-    double *mean = calloc(width * width, sizeof *mean);
-    double *block = calloc(width * (width + 1), sizeof *block);
-    if (!mean || !block) {
-        free(mean);
-        free(block);
-        return NULL;
-    }
-    double *image = block + width * width;
-    for (size_t row = 0; row < rows->count; row++) {
-        map(features_row(rows, row), rows->dimension, image);
-        for (size_t i = 0; i < width; i++) {
-            add_multiple(block + i * width, image[i], image, i + 1);
-        }
-        if ((row + 1) % BLOCK == 0 || row + 1 == rows->count) {
-            add_multiple(mean, 1 / (double)rows->count, block, width * width);
-            memset(block, 0, width * width * sizeof *block);
-        }
-    }
-    for (size_t i = 0; i < width; i++) {
-        for (size_t j = 0; j < i; j++) {
-            mean[j * width + i] = mean[i * width + j];
-        }
-    }
-    free(block);
-    return mean;
-}
-
-/* Divides by a power of two, which is exact, to bring the largest entry near 1. Returns it. */
-static double normalize(double *values, size_t count, size_t stride)
-{
-    double largest = 0;
-    for (size_t i = 0; i < count; i++) {
-        largest = larger(largest, fabs(values[i * stride]));
-    }
-    double power = largest > 0 ? ldexp(1, ilogb(largest)) : 0;
-    for (size_t i = 0; i < count && power > 0; i++) {
-        values[i * stride] /= power;
-    }
-    return power;
+    return largest > 0 ? ldexp(1, ilogb(largest)) : 1;
 }
 
 /* A constant column becomes exactly zero, because its first entry is subtracted first. */
-static void standardize(double *column, size_t count, size_t stride)
+static void standardize(double *first, size_t count, size_t width, size_t stride)
 {
-    normalize(column, count, stride);
-    double origin = column[0];
-    long double sum = 0;
+    double largest[STRIP] = {0};
+    long double sum[STRIP] = {0};
+    long double squares[STRIP] = {0};
+    double power[STRIP];
+    double origin[STRIP];
     for (size_t i = 0; i < count; i++) {
-        sum += column[i * stride] -= origin;
+        for (size_t j = 0; j < width; j++) {
+            largest[j] = larger(largest[j], fabs(first[i * stride + j]));
+        }
     }
-    double mean = (double)(sum / count);
-    long double squares = 0;
+    for (size_t j = 0; j < width; j++) {
+        power[j] = leading_power(largest[j]);
+        origin[j] = first[j] / power[j];
+    }
     for (size_t i = 0; i < count; i++) {
-        squares += square(column[i * stride] -= mean);
+        for (size_t j = 0; j < width; j++) {
+            sum[j] += first[i * stride + j] = first[i * stride + j] / power[j] - origin[j];
+        }
     }
-    double deviation = sqrt((double)(squares / count));
-    for (size_t i = 0; i < count && deviation > 0; i++) {
-        column[i * stride] /= deviation;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < width; j++) {
+            squares[j] += square(first[i * stride + j] -= (double)(sum[j] / count));
+        }
+    }
+    for (size_t j = 0; j < width; j++) {
+        double deviation = sqrt((double)(squares[j] / count));
+        for (size_t i = 0; i < count && deviation > 0; i++) {
+            first[i * stride + j] /= deviation;
+        }
     }
 }
 
-/* Eigenvalues by falling size, and eigenvectors as the rows of `axes`. Destroys `matrix`. */
-static void diagonalize(double *matrix, size_t size, double *values, double *axes, double *scratch)
+static void find_middle(features *rows)
 {
-    gsl_eigen_symmv_workspace workspace = {size, scratch, scratch + size, scratch + 2 * size,
-                                           scratch + 3 * size};
-    gsl_matrix_view input = gsl_matrix_view_array(matrix, size, size);
-    gsl_matrix_view vectors = gsl_matrix_view_array(axes, size, size);
-    gsl_vector_view spectrum = gsl_vector_view_array(values, size);
-    gsl_eigen_symmv(&input.matrix, &spectrum.vector, &vectors.matrix, &workspace);
-    gsl_eigen_symmv_sort(&spectrum.vector, &vectors.matrix, GSL_EIGEN_SORT_VAL_DESC);
-    gsl_matrix_transpose(&vectors.matrix);
-}
-
-/* Keeps the eigenvalues above `threshold` times the first, in units of it. */
-static void keep_span(features *rows, double threshold)
-{
-    double top = rows->spectrum[0];
-    size_t rank = 0;
-    while (rank < rows->dimension && (rows->spectrum[rank] /= top) > threshold) {
-        rank++;
-    }
-    rows->dimension = rank;
-    rows->unit *= top;
     double left = total_variance(rows) / rows->unit / 2;
     while ((left -= rows->spectrum[rows->middle]) > 0) {
         rows->middle++;
     }
 }
 
-/* Rewrites the table, in place, in the coordinates of its span. */
-VECTORIZED static void rotate(features *rows, const double *axes, double *row)
+static void measure_rows(features *rows)
 {
-    size_t columns = rows->dimension;
-    double top = rows->spectrum[0];
-    double factor = 1 / sqrt(top);
-    keep_span(rows, RANK_THRESHOLD);
     rows->shortest = INFINITY;
-    for (size_t i = 0; i < rows->count; i++) {
-        copy_row(rows->table + i * columns, columns, row);
-        for (size_t j = 0; j < rows->dimension; j++) {
-            rows->table[i * rows->dimension + j] = factor * dot(axes + j * columns, row, columns);
+    for (size_t row = 0; row < rows->count; row++) {
+        double length = 0;
+        for (size_t i = rows->dimension; i-- > 0;) {
+            length += square(features_row(rows, row)[i]);
         }
-        rows->lengths[i] = dot(row, row, columns) / top;
-        rows->shortest = smaller(rows->shortest, rows->lengths[i]);
-        rows->longest = larger(rows->longest, rows->lengths[i]);
+        rows->lengths[row] = length;
+        rows->shortest = smaller(rows->shortest, length);
+        rows->longest = larger(rows->longest, length);
     }
-}
-
-static bool find_axes(features *rows)
-{
-    size_t columns = rows->dimension;
-    double *covariance = mean_square(rows, copy_row, columns);
-    double *axes = malloc((columns + 4) * columns * sizeof *axes);
-    bool found = covariance && axes;
-    if (found) {
-        diagonalize(covariance, columns, rows->spectrum, axes, axes + columns * columns);
-        rotate(rows, axes, covariance);
-    }
-    free(covariance);
-    free(axes);
-    return found;
 }
 
 /* A few power iterations on c_i = (E a_i^2 (sum of c a^2) - 2 c_i l_i^2) / (l_i sum of c l), which
  * Gaussian rows solve with c = 1. An axis that outliers lie along gets a large c. */
-VECTORIZED static void find_coupling(features *rows)
+static void find_coupling(features *rows)
 {
     size_t d = rows->dimension;
     const double *l = rows->spectrum;
@@ -178,112 +93,171 @@ VECTORIZED static void find_coupling(features *rows)
     for (int round = 0; round < 4; round++) {
         memset(sums, 0, d * sizeof *sums);
         for (size_t row = 0; row < rows->count; row++) {
+            const double *a = features_row(rows, row);
+            double weight = 0;
+#pragma omp simd reduction(+ : weight)
             for (size_t i = 0; i < d; i++) {
-                squares[i] = square(features_row(rows, row)[i]);
+                weight += c[i] * (squares[i] = square(a[i]));
             }
-            add_multiple(sums, dot(c, squares, d) / (double)rows->count, squares, d);
+            for (size_t i = 0; i < d; i++) {
+                sums[i] += weight / (double)rows->count * squares[i];
+            }
         }
-        double trace = dot(c, l, d);
+        double trace = 0;
+        for (size_t i = 0; i < d; i++) {
+            trace += c[i] * l[i];
+        }
         for (size_t i = 0; i < d; i++) {
             c[i] = larger((sums[i] / l[i] - 2 * c[i] * l[i]) / trace, 0.5);
         }
     }
 }
 
-/* Tabulating costs as much as entries / 6 passes over the rows, and one lambda(2) takes dozens. */
-static bool worth_tabulating(const features *rows)
+/* With room for a table if `count` is not 0. NULL if memory runs out. */
+static features *features_new(size_t count, size_t dimension)
 {
-    double cost = (double)rows->count * square((double)rows->entries);
-    return rows->entries <= rows->count && (rows->entries <= 300 || cost <= 4e9);
+    features *rows = calloc(1, sizeof *rows);
+    if (!rows) {
+        return NULL;
+    }
+    atomic_init(&rows->owners, 1);
+    rows->count = count;
+    rows->dimension = dimension;
+    rows->spectrum = malloc(dimension * sizeof *rows->spectrum);
+    rows->rounding = malloc(dimension * sizeof *rows->rounding);
+    rows->memo = calloc(1, sizeof *rows->memo);
+    if (count > 0) {
+        rows->table = malloc(count * dimension * sizeof *rows->table);
+        rows->lengths = malloc(count * sizeof *rows->lengths);
+        rows->coupling = malloc(3 * dimension * sizeof *rows->coupling);
+    }
+    if (!rows->spectrum || !rows->rounding || !rows->memo ||
+        (count > 0 && !(rows->table && rows->lengths && rows->coupling))) {
+        features_release(rows);
+        return NULL;
+    }
+    return rows;
+}
+
+/* Hands the rows over if all went well, and else frees them. */
+static alphacalc_status finish(call_context *caller, alphacalc_status status, features *rows,
+                               features **result)
+{
+    if (status == ALPHACALC_OK && !(rows->unit >= 1e-200 && rows->unit <= 1e200)) {
+        status = context_say(caller, ALPHACALC_BAD_INPUT,
+                             "the largest variance of --%s must lie between 1e-200 and 1e200",
+                             rows->count > 0 ? "data" : "spectrum");
+    }
+    if (status == ALPHACALC_OK) {
+        find_middle(rows);
+        *result = rows;
+    } else {
+        features_release(rows);
+    }
+    return status;
+}
+
+/* `all_zero` is the cause to give if the table is. */
+static alphacalc_status analyse_table(call_context *caller, features *rows, int threads,
+                                      const char *all_zero)
+{
+    size_t cells = rows->count * rows->dimension;
+    double largest = 0;
+    for (size_t i = 0; i < cells; i++) {
+        largest = larger(largest, fabs(rows->table[i]));
+    }
+    if (largest == 0) {
+        return context_say(caller, ALPHACALC_BAD_INPUT, "%s, so SGD never moves", all_zero);
+    }
+    double power = leading_power(largest);
+    for (size_t i = 0; i < cells; i++) {
+        rows->table[i] /= power;
+    }
+    rows->unit = square(power);
+    alphacalc_status status = turn_to_principal_axes(caller, rows, threads);
+    if (status == ALPHACALC_OK) {
+        measure_rows(rows);
+        find_coupling(rows);
+    }
+    return status;
+}
+
+alphacalc_status features_from_table(call_context *caller, const double *values, size_t count,
+                                     size_t columns, features **result)
+{
+    *result = NULL;
+    features *rows = features_new(count, columns);
+    if (!rows) {
+        return context_no_memory(caller);
+    }
+    memcpy(rows->table, values, count * columns * sizeof *values);
+    return finish(caller, analyse_table(caller, rows, 1, "the table holds nothing but zeros"), rows,
+                  result);
+}
+
+static bool is_on(const option_value *options, option_id id)
+{
+    return options[id].given && options[id].number > 0;
 }
 
 static alphacalc_status prepare_table(call_context *caller, const option_value *options,
-                                      features *rows)
+                                      features **result)
 {
     const number_array *data = options[OPTION_DATA].array;
-    bool standardized = options[OPTION_STANDARDIZE].given && options[OPTION_STANDARDIZE].number > 0;
-    size_t cells = data->rows * data->columns;
-    rows->count = data->rows;
-    rows->dimension = data->columns;
-    rows->spectrum = malloc(data->columns * sizeof *rows->spectrum);
-    rows->table = malloc(cells * sizeof *rows->table);
-    rows->lengths = malloc(data->rows * sizeof *rows->lengths);
-    rows->coupling = malloc(3 * data->columns * sizeof *rows->coupling);
-    if (!rows->spectrum || !rows->table || !rows->lengths || !rows->coupling) {
+    size_t columns = data->columns + is_on(options, OPTION_INTERCEPT);
+    features *rows = features_new(data->rows, columns);
+    if (!rows) {
         return context_no_memory(caller);
     }
-    memcpy(rows->table, data->values, cells * sizeof *rows->table);
-    for (size_t j = 0; standardized && j < data->columns; j++) {
-        standardize(rows->table + j, data->rows, data->columns);
+    for (size_t i = 0; i < data->rows; i++) {
+        double *row = rows->table + i * columns;
+        row[columns - 1] = 1;
+        memcpy(row, data->values + i * data->columns, data->columns * sizeof *row);
     }
-    double power = normalize(rows->table, cells, 1);
-    if (power == 0) {
-        return context_say(caller, ALPHACALC_BAD_INPUT, "%s, so SGD never moves",
-                           standardized ? "every column of --data is constant, and --standardize "
-                                          "makes it zero"
-                                        : "--data holds nothing but zeros");
+    const char *all_zero = "--data holds nothing but zeros";
+    for (size_t j = 0; is_on(options, OPTION_STANDARDIZE) && j < data->columns; j += STRIP) {
+        size_t left = data->columns - j;
+        standardize(rows->table + j, data->rows, left < STRIP ? left : STRIP, columns);
+        all_zero = "every column of --data is constant, and --standardize makes it zero";
     }
-    rows->unit = square(power);
-    if (!find_axes(rows)) {
-        return context_no_memory(caller);
-    }
-    find_coupling(rows);
-    rows->entries = rows->dimension * (rows->dimension + 1) / 2;
-    if (worth_tabulating(rows)) {
-        rows->fourth_moments = mean_square(rows, outer_product, rows->entries);
-        if (!rows->fourth_moments) {
-            return context_no_memory(caller);
-        }
-    }
-    return ALPHACALC_OK;
+    int threads =
+        options[OPTION_THREADS].given ? (int)options[OPTION_THREADS].number : omp_get_max_threads();
+    return finish(caller, analyse_table(caller, rows, threads, all_zero), rows, result);
 }
 
-static alphacalc_status prepare_spectrum(call_context *caller, const option_value *options,
-                                         features *rows)
+static alphacalc_status prepare_spectrum(call_context *caller, const number_array *given,
+                                         features **result)
 {
-    const number_array *given = options[OPTION_SPECTRUM].array;
-    rows->dimension = given->rows * given->columns;
-    rows->spectrum = malloc(rows->dimension * sizeof *rows->spectrum);
-    if (!rows->spectrum) {
+    size_t count = given->rows * given->columns;
+    features *rows = features_new(0, count);
+    if (!rows) {
         return context_no_memory(caller);
     }
-    copy_row(given->values, rows->dimension, rows->spectrum);
-    gsl_sort(rows->spectrum, 1, rows->dimension);
-    gsl_vector_view spectrum = gsl_vector_view_array(rows->spectrum, rows->dimension);
+    memcpy(rows->spectrum, given->values, count * sizeof *rows->spectrum);
+    gsl_sort(rows->spectrum, 1, count);
+    gsl_vector_view spectrum = gsl_vector_view_array(rows->spectrum, count);
     gsl_vector_reverse(&spectrum.vector);
-    if (rows->spectrum[0] == 0) {
+    rows->unit = rows->spectrum[0];
+    if (rows->unit == 0) {
+        features_release(rows);
         return context_say(caller, ALPHACALC_BAD_INPUT,
                            "--spectrum holds nothing but zeros, so SGD never moves");
     }
-    rows->unit = 1;
-    keep_span(rows, SPECTRUM_THRESHOLD);
-    rows->entries = rows->dimension;
-    return ALPHACALC_OK;
+    size_t rank = 0;
+    while (rank < count && (rows->spectrum[rank] /= rows->unit) > SPECTRUM_THRESHOLD) {
+        rows->rounding[rank++] = 2 * DBL_EPSILON;
+    }
+    rows->dimension = rank;
+    return finish(caller, ALPHACALC_OK, rows, result);
 }
 
 alphacalc_status features_prepare(call_context *caller, const option_value *options,
                                   features **result)
 {
     *result = NULL;
-    features *rows = calloc(1, sizeof *rows);
-    if (!rows) {
-        return context_no_memory(caller);
-    }
-    atomic_init(&rows->owners, 1);
-    bool table = options[OPTION_DATA].given;
-    alphacalc_status status =
-        table ? prepare_table(caller, options, rows) : prepare_spectrum(caller, options, rows);
-    if (status == ALPHACALC_OK && !(rows->unit >= 1e-200 && rows->unit <= 1e200)) {
-        status = context_say(caller, ALPHACALC_BAD_INPUT,
-                             "the largest variance of --%s must lie between 1e-200 and 1e200",
-                             table ? "data" : "spectrum");
-    }
-    if (status == ALPHACALC_OK) {
-        *result = rows;
-    } else {
-        features_release(rows);
-    }
-    return status;
+    return options[OPTION_DATA].given
+               ? prepare_table(caller, options, result)
+               : prepare_spectrum(caller, options[OPTION_SPECTRUM].array, result);
 }
 
 features *features_share(features *rows)
@@ -301,7 +275,9 @@ void features_release(features *rows)
         free(rows->table);
         free(rows->coupling);
         free(rows->lengths);
-        free(rows->fourth_moments);
+        free(rows->rounding);
+        free(rows->memo ? rows->memo->fourth_moments : NULL);
+        free(rows->memo);
         free(rows);
     }
 }
@@ -323,48 +299,4 @@ double total_variance(const features *rows)
         sum += rows->spectrum[i];
     }
     return sum * rows->unit;
-}
-
-/* E (a^T Q a) a a^T over the table. */
-VECTORIZED static void apply_fourth_moments(const features *rows, const double *q, double *result,
-                                            double *outer)
-{
-    size_t entries = rows->entries;
-    if (rows->fourth_moments) {
-        for (size_t e = 0; e < entries; e++) {
-            result[e] = dot(rows->fourth_moments + e * entries, q, entries);
-        }
-        return;
-    }
-    memset(result, 0, entries * sizeof *result);
-    for (size_t i = 0; i < rows->count; i++) {
-        outer_product(features_row(rows, i), rows->dimension, outer);
-        add_multiple(result, dot(outer, q, entries) / (double)rows->count, outer, entries);
-    }
-}
-
-void features_scatter(const features *rows, const double *q, double *result, double *scratch)
-{
-    const double *l = rows->spectrum;
-    size_t d = rows->dimension;
-    if (rows->count == 0) {
-        double trace = dot(l, q, d);
-#pragma omp simd
-        for (size_t i = 0; i < d; i++) {
-            result[i] = l[i] * (trace + l[i] * q[i]);
-        }
-        return;
-    }
-    apply_fourth_moments(rows, q, result, scratch);
-    for (size_t offset = 0, e = 0; offset < d; offset++) {
-        for (size_t i = 0; i + offset < d; i++, e++) {
-            result[e] -= l[i] * l[i + offset] * q[e];
-        }
-    }
-}
-
-double features_scatter_cost(const features *rows)
-{
-    size_t passes = rows->fourth_moments ? rows->entries : 3 * rows->count;
-    return (double)rows->entries * (double)(passes + 3);
 }

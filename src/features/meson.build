@@ -1,1 +1,16 @@
-library_sources += files('features.c', 'variance.c')
+library_sources += files(
+  'axes.c',
+  'blocks.c',
+  'cycle.c',
+  'features.c',
+  'independent.c',
+  'markov.c',
+  'moment.c',
+  'pair.c',
+  'pole.c',
+  'renewal.c',
+  'renewal_root.c',
+  'scatter.c',
+  'subspace.c',
+  'variance.c',
+)

@@ -7,17 +7,25 @@
 
 #include <stdatomic.h>
 
+/* Results that are kept because they are dear. Any thread may add one. */
+typedef struct {
+    _Atomic(double *) fourth_moments; /* see scatter.c */
+
+    atomic_flag is_busy; /* guards the rest: the last end of the variance, and what it is for */
+    double b;
+    optimizer sgd;
+    alphacalc_estimate variance_end;
+} features_memo;
+
 struct features {
     atomic_size_t owners;
     size_t dimension;
     double unit;
     double *spectrum; /* of Sigma = E a a^T: positive, and falling from 1 */
+    double *rounding; /* the relative error of each eigenvalue */
+    features_memo *memo;
 
     size_t middle; /* the axis by which half of the variance is reached */
-
-    /* A symmetric matrix is stored one diagonal after another, the main one first, with the
-     * others times sqrt 2. Gaussian rows keep a diagonal matrix diagonal, and store only that. */
-    size_t entries;
 
     /* The rest is for a table of data. */
     size_t count; /* 0 for Gaussian rows */
@@ -25,7 +33,6 @@ struct features {
     double *coupling;         /* how much more each axis is scattered than under Gaussian rows */
     double *lengths;          /* |a|^2 of each row */
     double shortest, longest; /* of those */
-    double *fourth_moments;   /* entries x entries, or NULL if a pass over the rows is cheaper */
 };
 
 static inline const double *features_row(const features *rows, size_t index)
@@ -34,11 +41,5 @@ static inline const double *features_row(const features *rows, size_t index)
 }
 
 double total_variance(const features *rows);
-
-/* result = E (a a^T - Sigma) Q (a a^T - Sigma). `scratch` has room for one matrix. */
-void features_scatter(const features *rows, const double *q, double *result, double *scratch);
-
-/* The multiplications that takes. */
-double features_scatter_cost(const features *rows);
 
 #endif

@@ -57,6 +57,9 @@ struct model {
      * that dimension and the same total variance. */
     size_t (*dimension)(const features *data);
 
+    /* variance_end with its error, where a search along eta would cost far more. */
+    alphacalc_status (*exact_variance_end)(const setting *run, alphacalc_estimate *eta);
+
     /* The paper's h^(r) for a chain, at the s > 0 at which `source` was last evaluated. */
     alphacalc_estimate (*regeneration)(rate *source, double log_rate_error);
 

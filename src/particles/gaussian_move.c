@@ -7,7 +7,7 @@
 #include "particles/move.h"
 
 #include "core/numeric.h"
-#include "particles/vector.h"
+#include "linalg/vector.h"
 
 #include <gsl/gsl_poly.h>
 #include <gsl/gsl_randist.h>

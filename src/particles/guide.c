@@ -2,7 +2,7 @@
 
 #include "core/numeric.h"
 #include "features/variance.h"
-#include "particles/vector.h"
+#include "linalg/vector.h"
 
 #include <stdlib.h>
 #include <string.h>

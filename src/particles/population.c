@@ -3,7 +3,7 @@
 #include "core/numeric.h"
 #include "core/random.h"
 
-#include "particles/vector.h"
+#include "linalg/vector.h"
 
 #include <gsl/gsl_randist.h>
 #include <stdlib.h>

@@ -159,6 +159,11 @@ static alphacalc_status evaluate(rate *base, double s, growth *result)
         *result = (growth){self->variance.value, 0, self->variance.error, 0, INFINITY};
         return ALPHACALC_OK;
     }
+    if (!optimizer_is_plain(&self->run->sgd)) {
+        return context_say(self->run->caller, s == 2 ? ALPHACALC_INACCURATE : ALPHACALC_BAD_INPUT,
+                           "with %s, a spectrum or a table has only its exact second moment",
+                           optimizer_option(&self->run->sgd));
+    }
     design effort = plan_effort(self, s, self->moves);
     if (self->run->samples == 0 && design_moves(&effort) * self->move_cost > 2 * MOST_WORK) {
         return refuse_effort(self->run);
@@ -221,6 +226,9 @@ static bool provably_light(const setting *run)
 static double guess(rate *base)
 {
     population_rate *self = (population_rate *)base;
+    if (!optimizer_is_plain(&self->run->sgd)) {
+        return 2;
+    }
     if (provably_light(self->run)) {
         return INFINITY;
     }

@@ -2,7 +2,7 @@
 #include "particles/batch_law.h"
 
 #include "core/numeric.h"
-#include "particles/vector.h"
+#include "linalg/vector.h"
 
 #include <gsl/gsl_randist.h>
 #include <string.h>

@@ -269,6 +269,18 @@ static alphacalc_status check_leap_at_one(scan *path, alphacalc_estimate *p)
                        alpha_below, alpha_at(path, 1), path->s);
 }
 
+/* The first zero of an open scan. The end of the variance at a constant stepsize can be known. */
+static alphacalc_status first_zero(scan *path, alphacalc_estimate *zero)
+{
+    const setting *run = NULL;
+    if (path->option == OPTION_ETA && path->s == 2 &&
+        setting_of(path->trial, &run) == ALPHACALC_OK && run->model->exact_variance_end &&
+        run->kind == SCHEDULE_CONSTANT && !run->sgd.momenta) {
+        return run->model->exact_variance_end(run, zero);
+    }
+    return scan_first_zero(path, zero);
+}
+
 alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, double alpha,
                                 alphacalc_estimate *value)
 {
@@ -291,7 +303,7 @@ alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, do
     scan path;
     alphacalc_status status = open_scan(problem, option, alpha, &path);
     if (status == ALPHACALC_OK) {
-        status = option == OPTION_B ? first_batch(&path, value) : scan_first_zero(&path, value);
+        status = option == OPTION_B ? first_batch(&path, value) : first_zero(&path, value);
     }
     if (status == ALPHACALC_OK && option == OPTION_P) {
         status = check_leap_at_one(&path, value);
@@ -312,7 +324,7 @@ alphacalc_status alphacalc_regime_end(alphacalc_problem *problem, double s, alph
     if (status == ALPHACALC_OK) {
         bool ended = problem_has(problem, OPTION_RANGE) &&
                      scan_read(&path, path.points[0], 1e-4, 1).value > 0;
-        status = ended ? ALPHACALC_NONE : scan_first_zero(&path, eta);
+        status = ended ? ALPHACALC_NONE : first_zero(&path, eta);
     }
     if (status == ALPHACALC_NONE) {
         problem_say(path.trial, status, "it has ended already at eta = --range");

@@ -16,13 +16,11 @@ typedef struct {
 /* Frees the problem. */
 static summary summarize(alphacalc_problem *problem)
 {
-    features *rows = NULL;
-    assert_int_equal(features_prepare(&problem->caller, problem->options, &rows), ALPHACALC_OK);
-    features_release(features_share(rows));
-    setting run = {.caller = &problem->caller, .features = rows, .b = 3};
-    summary result = {features_dimension(rows), features_variance(&run), NAN};
-    assert_int_equal(features_variance_end(&run, &result.variance_end), ALPHACALC_OK);
-    features_release(rows);
+    const setting *run = NULL;
+    alphacalc_set_number(problem, "b", 3);
+    assert_int_equal(setting_of(problem, &run), ALPHACALC_OK);
+    summary result = {features_dimension(run->features), features_variance(run), NAN};
+    assert_int_equal(features_variance_end(run, &result.variance_end), ALPHACALC_OK);
     alphacalc_free(problem);
     return result;
 }

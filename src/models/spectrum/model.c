@@ -10,6 +10,7 @@ static bool is_described(const option_value *options)
 
 const model spectrum_model = {
     .name = "--spectrum",
+    .takes_optimizer = true,
     .is_described = is_described,
     .prepare = features_prepare,
     .variance = features_variance,
@@ -17,4 +18,5 @@ const model spectrum_model = {
     .open_rate = population_rate_open,
     .tolerances = {[METHOD_MC] = 0.01},
     .dimension = features_dimension,
+    .exact_variance_end = features_exact_variance_end,
 };

@@ -1,6 +1,6 @@
 /* Loops over coordinates. */
-#ifndef ALPHACALC_PARTICLES_VECTOR_H
-#define ALPHACALC_PARTICLES_VECTOR_H
+#ifndef ALPHACALC_LINALG_VECTOR_H
+#define ALPHACALC_LINALG_VECTOR_H
 
 #include <stddef.h>
 

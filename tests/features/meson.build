@@ -1,0 +1,6 @@
+dense_moment = declare_dependency(
+  link_with: static_library('dense_moment', 'dense_moment.c', dependencies: support),
+)
+
+unit_tests = ['random']
+extras = [dense_moment]
