@@ -24,7 +24,10 @@ layers = [
   'models/table',
   'problem',
   'questions',
+  'commands',
   'io/read',
+  'io/write',
+  'api',
 ]
 foreach folder : layers
   subdir(folder)

@@ -87,6 +87,12 @@ ALPHACALC_API alphacalc_status alphacalc_set_array(alphacalc_problem *problem, c
                                                    const double *values, size_t rows,
                                                    size_t columns);
 
+/* Reads the file of the option "steps-file", "transitions", "spectrum-file" or "data"; "-" is
+ * standard input. Set the options that say how to read it, such as "columns", first. After OK, the
+ * message says what was read, assumed or dropped, and may be empty. */
+ALPHACALC_API alphacalc_status alphacalc_read(alphacalc_problem *problem, const char *name,
+                                              const char *path);
+
 /* An option that the schedule or method has no use for is bad input. This unsets all such
  * options, so that one description can serve several schedules. */
 ALPHACALC_API void alphacalc_drop_unused(alphacalc_problem *problem);
@@ -233,6 +239,81 @@ ALPHACALC_API const alphacalc_claim *alphacalc_claim_at(size_t index);
  * use. Judging several claims on one problem shares the work. Returns OK. */
 ALPHACALC_API alphacalc_status alphacalc_check(alphacalc_problem *problem, const char *id,
                                                const alphacalc_finding **finding);
+
+/* ---- Any command's whole answer ---- */
+
+/* Named values, or a list of values. It has the keys of the command's JSON. */
+typedef struct alphacalc_record alphacalc_record;
+
+typedef enum {
+    ALPHACALC_FIELD_NULL = 0,
+    ALPHACALC_FIELD_TRUTH = 1,   /* `number` is 0 or 1 */
+    ALPHACALC_FIELD_INTEGER = 2, /* `number`; `text` too, if a double might round it */
+    ALPHACALC_FIELD_REAL = 3,    /* `number`, which can be infinite */
+    ALPHACALC_FIELD_TEXT = 4,    /* `text` */
+    ALPHACALC_FIELD_ARRAY = 5,   /* `count` `values` */
+    ALPHACALC_FIELD_LIST = 6,    /* `record`, with `count` fields that have no keys */
+    ALPHACALC_FIELD_RECORD = 7   /* `record`, with `count` fields */
+} alphacalc_type;
+
+/* The record owns it, and later releases may add members at the end. A member that its type does
+ * not name is NaN, NULL or 0. */
+typedef struct {
+    const char *key;
+    alphacalc_type type;
+    double number;
+    const char *text;
+    const double *values;
+    const alphacalc_record *record;
+    size_t count;
+} alphacalc_field;
+
+/* Field number `index`, counted from 0, or the one called `key`. NULL if there is none. */
+ALPHACALC_API const alphacalc_field *alphacalc_field_at(const alphacalc_record *row, size_t index);
+ALPHACALC_API const alphacalc_field *alphacalc_field_named(const alphacalc_record *row,
+                                                           const char *key);
+
+/* Later releases may add parts, which a receiver should pass over. */
+typedef enum {
+    ALPHACALC_PART_ANSWER = 0,  /* the answer, if it is one record */
+    ALPHACALC_PART_ROW = 1,     /* each row of "vary" or "cases" in order, unless "format" is set */
+    ALPHACALC_PART_TEXT = 2,    /* "text": the next piece of the answer, written in "format" */
+    ALPHACALC_PART_FIGURE = 3,  /* what to draw: if "plot" is set, or else if "format" is not */
+    ALPHACALC_PART_NOTE = 4,    /* "text": a remark, or the cause of a failure; and "status" */
+    ALPHACALC_PART_PROGRESS = 5 /* "fraction" of the current stage, or null if that is unknown */
+} alphacalc_part;
+
+/* The record is valid until it returns. To stop the work, it returns nonzero. */
+typedef int alphacalc_receiver(void *context, alphacalc_part part, const alphacalc_record *record);
+
+/* Answers a command, such as "regimes", or "" for the bare one. The problem holds all its options;
+ * the axes of "vary" are separated by semicolons. Each part goes to `receive`, on the calling
+ * thread, and rows are not kept. Returns OK whatever the answer's own status, REFUTED, or the worst
+ * failure. A failure comes as a note too, and rows or an answer can come in spite of it. */
+ALPHACALC_API alphacalc_status alphacalc_ask(alphacalc_problem *problem, const char *command_name,
+                                             alphacalc_receiver *receive, void *context);
+
+/* These two are static, and later releases may add members at the end. */
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *examples; /* command lines, each ended by a newline */
+} alphacalc_command;
+
+typedef struct {
+    const char *name;  /* as it is typed, without the dashes */
+    const char *value; /* what the manual calls its value, or NULL for a switch */
+    const char *help;
+    const char *topic;        /* the heading that it is listed under */
+    const char *const *words; /* its usual values, then NULL; or NULL */
+    int is_read;              /* it is given to alphacalc_read(), not to alphacalc_set() */
+    int repeats;              /* it can have several values, separated by semicolons */
+} alphacalc_option;
+
+/* The commands; and the options of one, or of any if the name is NULL, a topic at a time. Each is
+ * counted from 0, and is NULL past the last. */
+ALPHACALC_API const alphacalc_command *alphacalc_command_at(size_t index);
+ALPHACALC_API const alphacalc_option *alphacalc_option_at(const char *command_name, size_t index);
 
 #ifdef __cplusplus
 }

@@ -2,18 +2,18 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <omp.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool bar_is_shown;
 
 exit_code complain(exit_code code, const char *format, ...)
 {
-    char line[1400];
+    char line[4096];
     va_list list;
     va_start(list, format);
     vsnprintf(line, sizeof line, format, list);
@@ -30,16 +30,9 @@ exit_code complain(exit_code code, const char *format, ...)
 exit_code exit_code_of(alphacalc_status status)
 {
     if (status >= ALPHACALC_OK) {
-        return EXIT_ANSWERED;
+        return status == ALPHACALC_REFUTED ? EXIT_VIOLATED : EXIT_ANSWERED;
     }
     return status == ALPHACALC_BAD_INPUT ? EXIT_BAD_INPUT : EXIT_INACCURATE;
-}
-
-exit_code conclude(const alphacalc_problem *problem, alphacalc_status status)
-{
-    return status >= ALPHACALC_OK
-               ? EXIT_ANSWERED
-               : complain(exit_code_of(status), "%s", alphacalc_message(problem));
 }
 
 void *must_have(void *memory)
@@ -50,12 +43,13 @@ void *must_have(void *memory)
     return memory;
 }
 
-void show_progress(void *unused, double fraction)
+void show_progress(double fraction)
 {
     enum { WIDTH = 30 };
     static double next_time;
-    (void)unused;
-    double now = omp_get_wtime();
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
     next_time = next_time == 0 ? now + 0.3 : next_time;
     if (now < next_time) {
         return;

@@ -19,14 +19,11 @@ __attribute__((format(printf, 2, 3))) exit_code complain(exit_code code, const c
 
 exit_code exit_code_of(alphacalc_status status);
 
-/* The exit code for a status, after printing the problem's message if it is a failure. */
-exit_code conclude(const alphacalc_problem *problem, alphacalc_status status);
-
 /* Returns `memory`, or ends the program if it is NULL. */
 __attribute__((returns_nonnull)) void *must_have(void *memory);
 
 /* A bar, if standard error is a terminal and the work lasts. NaN means an unknown fraction. */
-void show_progress(void *unused, double fraction);
+void show_progress(double fraction);
 void clear_progress(void);
 
 #endif

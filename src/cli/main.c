@@ -1,100 +1,113 @@
-#include "cli/commands/commands.h"
+/* The command: it parses, asks the library, and shows what comes back. */
+#include "cli/arguments.h"
+#include "cli/plot.h"
 
 #include <errno.h>
+#include <gmp.h>
 #include <gsl/gsl_errno.h>
-#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-exit_code settle_problem(request *job, arg_set allowed)
+typedef struct {
+    const char *plot; /* its path, or NULL */
+    exit_code drawn;
+    int write_error; /* errno, or 0 */
+} display;
+
+static int show(void *context, alphacalc_part part, const alphacalc_record *record)
 {
-    exit_code code = conclude(job->problem, alphacalc_validate(job->problem));
-    return code ? code : refuse_unused(unused_args(job->problem, job->given & ~allowed));
+    display *screen = context;
+    const alphacalc_field *text = alphacalc_field_named(record, "text");
+    if (part == ALPHACALC_PART_TEXT) {
+        clear_progress();
+        screen->write_error = fputs(text->text, stdout) < 0 || fflush(stdout) != 0 ? errno : 0;
+    } else if (part == ALPHACALC_PART_NOTE) {
+        complain(EXIT_ANSWERED, "%s", text->text);
+    } else if (part == ALPHACALC_PART_PROGRESS) {
+        show_progress(alphacalc_field_named(record, "fraction")->number);
+    } else if (part == ALPHACALC_PART_FIGURE) {
+        screen->drawn = plot_figure(screen->plot, record);
+    }
+    return screen->write_error;
 }
 
-exit_code require_number(const request *job, arg_id id, double *value)
+/* Files come last, since other options say how to read them. */
+static exit_code describe(alphacalc_problem *problem, const arguments *args)
 {
-    const char *text = job->values[id];
-    long double number = 0;
-    if (!text) {
-        return complain(EXIT_BAD_INPUT, "%s needs --%s: %s", command_specs[job->args->command].name,
-                        arg_specs[id].name, arg_specs[id].help);
+    alphacalc_set(problem, "format", "table");
+    for (int reads = 0; reads < 2; reads++) {
+        for (size_t i = 0; i < args->count; i++) {
+            const alphacalc_option *option = alphacalc_option_at(NULL, i);
+            if (!args->values[i] || option->is_read != reads) {
+                continue;
+            }
+            alphacalc_status status =
+                (reads ? alphacalc_read : alphacalc_set)(problem, option->name, args->values[i]);
+            if (status != ALPHACALC_OK || (reads && *alphacalc_message(problem))) {
+                complain(EXIT_ANSWERED, "%s", alphacalc_message(problem));
+            }
+            if (status != ALPHACALC_OK) {
+                return exit_code_of(status);
+            }
+        }
     }
-    if (!parse_number(text, &number)) {
-        return complain(EXIT_BAD_INPUT, "--%s takes one number, not '%.60s'%s", arg_specs[id].name,
-                        text, strchr(text, ',') ? ": write a decimal point, not a comma" : "");
-    }
-    *value = (double)number;
     return EXIT_ANSWERED;
 }
 
-static exit_code read_digits(request *job)
+static exit_code run(const arguments *args, display *screen)
 {
-    long double digits = 0;
-    const char *text = job->values[ARG_DIGITS];
-    const char *method = job->values[ARG_METHOD];
-    if (!parse_number(text, &digits) || digits < 1 || digits > 100 || digits != floorl(digits)) {
-        return complain(EXIT_BAD_INPUT, "--digits takes a whole number from 1 to 100, not '%.60s'",
-                        text);
-    }
-    if (job->values[ARG_TOL] || (method && strcasecmp(method, "quad") != 0)) {
-        return complain(EXIT_BAD_INPUT, "--digits conflicts with --%s: give one",
-                        job->values[ARG_TOL] ? "tol" : "method");
-    }
-    job->digits = (int)digits;
-    return EXIT_ANSWERED;
+    alphacalc_problem *problem = must_have(alphacalc_new());
+    screen->plot = argument(args, "plot");
+    exit_code code = describe(problem, args);
+    code = code || !screen->plot ? code : plot_check(screen->plot);
+    code = code ? code : exit_code_of(alphacalc_ask(problem, args->command->name, show, screen));
+    clear_progress();
+    alphacalc_free(problem);
+    return screen->drawn ? screen->drawn : code;
 }
 
-static exit_code run(const arguments *args)
+/* GMP would abort if memory ran out. */
+static void *allocate(size_t size)
 {
-    static command *const commands[COMMAND_COUNT] = {
-        run_overview, run_solve, run_h, run_sweep, run_tune, run_regimes, run_check, run_bounds};
-    request job = {.args = args, .values = args->values, .given = given_args(args->values)};
-    const char *format = args->values[ARG_FORMAT];
-    if (format && !format_named(format, &job.doc.format)) {
-        return complain(EXIT_BAD_INPUT,
-                        "--format takes table, csv, json, latex or markdown, not '%.60s'", format);
-    }
-    exit_code code = args->values[ARG_DIGITS] ? read_digits(&job) : EXIT_ANSWERED;
-    if (code) {
-        return code;
-    }
-    job.problem = must_have(alphacalc_new());
-    alphacalc_on_progress(job.problem, show_progress, NULL);
-    read_report report;
-    alphacalc_status status = apply_args(job.problem, args->values, job.given, true, &report);
-    code = status == ALPHACALC_OK ? commands[args->command](&job)
-                                  : complain(exit_code_of(status), "%s", report.text);
-    document_end(&job.doc);
-    alphacalc_free(job.problem);
-    return code;
+    return must_have(malloc(size));
+}
+
+static void *reallocate(void *memory, size_t old_size, size_t size)
+{
+    (void)old_size;
+    return must_have(realloc(memory, size));
 }
 
 int main(int argc, char **argv)
 {
     gsl_set_error_handler_off();
+    mp_set_memory_functions(allocate, reallocate, NULL);
     /* The library has threads of its own, and OpenBLAS would start an idle one on each core. */
     setenv("OPENBLAS_NUM_THREADS", "1", 1);
     arguments args;
+    display screen = {0};
     exit_code code = EXIT_ANSWERED;
     if (!parse_arguments(argc, argv, &args)) {
         code = complain(EXIT_BAD_INPUT, "%s", args.error);
-    } else if (args.values[ARG_HELP]) {
+    } else if (argument(&args, "help")) {
         print_help(args.command);
-    } else if (args.values[ARG_VERSION]) {
+    } else if (argument(&args, "version")) {
         printf("alphacalc %s\n", alphacalc_version());
     } else if (argc == 1) {
         code =
             complain(EXIT_BAD_INPUT, "--d and --b are required: try 'alphacalc --d 20 --b 4', or "
                                      "'alphacalc --help'");
     } else {
-        code = run(&args);
+        code = run(&args, &screen);
     }
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        /* A reader that has gone away, as `head` does, wants no more and no complaint. */
-        code = errno == EPIPE
-                   ? code
-                   : complain(EXIT_UNWRITTEN, "can't write the output: %s", strerror(errno));
+    free_arguments(&args);
+    if (!screen.write_error && (fflush(stdout) != 0 || ferror(stdout))) {
+        screen.write_error = errno;
+    }
+    /* A reader that has gone away, as `head` does, wants no more and no complaint. */
+    if (screen.write_error && screen.write_error != EPIPE) {
+        code = complain(EXIT_UNWRITTEN, "can't write the output: %s", strerror(screen.write_error));
     }
     return (int)code;
 }

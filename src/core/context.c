@@ -22,6 +22,18 @@ void context_progress(const call_context *caller, double fraction)
     }
 }
 
+void context_note(const call_context *caller, const char *format, ...)
+{
+    char text[sizeof caller->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (caller->note) {
+        caller->note(caller->listener, text);
+    }
+}
+
 double processor_seconds(void)
 {
     struct timespec now;
@@ -48,5 +60,8 @@ void context_finish(call_context *caller, bool started_clock)
 
 double context_seconds_left(const call_context *caller)
 {
+    if (caller->stop && *caller->stop) {
+        return 0;
+    }
     return caller->deadline > 0 ? caller->deadline - processor_seconds() : INFINITY;
 }

@@ -5,6 +5,7 @@
 
 #include "alphacalc/alphacalc.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* An end that is not known is infinite. */
@@ -17,8 +18,9 @@ typedef struct {
     void *user;
     void (*note)(void *listener, const char *text);
     void *listener;
-    double deadline; /* on the clock of processor_seconds(); 0 for none */
-    char message[512];
+    double deadline;         /* on the clock of processor_seconds(); 0 for none */
+    const atomic_bool *stop; /* once it is true, no time is left; or NULL */
+    char message[2048];
     /* After INACCURATE from a question: what is known of its result, and of rho. */
     interval known, known_rho;
 } call_context;
@@ -35,6 +37,10 @@ static inline alphacalc_status context_no_memory(call_context *caller)
 
 /* Only from the thread that called the library. */
 void context_progress(const call_context *caller, double fraction);
+
+/* A remark for the user, such as a warning, that does not change the status. */
+__attribute__((format(printf, 2, 3))) void context_note(const call_context *caller,
+                                                        const char *format, ...);
 
 /* The processor time of the calling thread within a parallel region, where other threads work on
  * other problems, and else that of the process. */

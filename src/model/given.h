@@ -18,8 +18,15 @@ typedef struct {
 typedef struct {
     bool given;
     double number;       /* FORM_NUMBER, or the position of a word */
-    number_array *array; /* lists and matrices; for a number, only if it was typed */
+    number_array *array; /* lists, matrices and text; for a number, only if it was typed */
+    bool was_read;       /* from a file */
 } option_value;
+
+/* Of a FORM_TEXT or a FORM_FILE. NULL if it is not given. */
+static inline const char *option_text(const option_value *value)
+{
+    return value->given ? value->array->decimals[0] : NULL;
+}
 
 /* Entry `index` of a given option (0 for a number) as an exact decimal, such as "-1.5e-3": what
  * was typed, or else the shortest that rounds to the double, written to `buffer`. */

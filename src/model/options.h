@@ -3,8 +3,9 @@
 #ifndef ALPHACALC_MODEL_OPTIONS_H
 #define ALPHACALC_MODEL_OPTIONS_H
 
+#include "alphacalc/alphacalc.h"
+
 #include <stdbool.h>
-#include <stddef.h>
 
 /* In the order of the columns of the output. */
 typedef enum {
@@ -22,11 +23,14 @@ typedef enum {
     OPTION_STEPS_FILE,
     OPTION_STEPS_COLUMN,
     OPTION_COUNT_COLUMN,
+    OPTION_MOMENTUM_COLUMN,
     OPTION_TRANSITIONS,
+    OPTION_TRANSITIONS_FILE,
     OPTION_NORMALIZE,
     OPTION_SPECTRUM,
     OPTION_SPECTRUM_FILE,
     OPTION_DATA,
+    OPTION_DATA_FILE,
     OPTION_RESPONSE, /* the target of each row of the data */
     OPTION_COLUMNS,
     OPTION_TARGET,
@@ -46,7 +50,8 @@ typedef enum {
     OPTION_NOISE,
     OPTION_START,
     OPTION_ITERATIONS,
-    OPTION_BUDGET,
+    OPTION_INPUT_COUNT, /* those above are the inputs that an answer repeats */
+    OPTION_BUDGET = OPTION_INPUT_COUNT,
     OPTION_THREADS,
     OPTION_DIGITS,
     OPTION_S,
@@ -77,8 +82,19 @@ typedef enum { METHOD_QUAD, METHOD_CUBATURE, METHOD_MC } method_kind;
 
 typedef enum { LOSS_HALF_MSE, LOSS_MSE } loss_kind;
 
-/* A FORM_TEXT is not stored in a problem: the command that takes it reads it. */
-typedef enum { FORM_WORD, FORM_NUMBER, FORM_SEED, FORM_LIST, FORM_MATRIX, FORM_TEXT } option_form;
+typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_LATEX, FORMAT_MARKDOWN } format_kind;
+
+/* A FORM_TEXT is checked by what uses it. A FORM_FILE is the path that other options were read
+ * from. */
+typedef enum {
+    FORM_WORD,
+    FORM_NUMBER,
+    FORM_SEED,
+    FORM_LIST,
+    FORM_MATRIX,
+    FORM_TEXT,
+    FORM_FILE
+} option_form;
 
 /* A command takes whole groups, and names the other options that it takes. */
 typedef enum {
@@ -102,14 +118,15 @@ typedef struct {
     option_form form;
     bool whole;
 
-    /* On the command line. An option without `help` is the library's alone. */
-    const char *help;
-    const char *value_name; /* NULL for a flag, and "FILE" for a path */
+    alphacalc_option shown; /* an option without `help` is not on the command line */
     const char *symbol;     /* the head of its column, if not its name */
     const char *label;      /* of its axis in a figure, if not its name */
+    const char *column;     /* its name in CSV, if its own is a label in --cases */
     option_group group;
-    bool per_run; /* it is one for all rows, so neither varied, nor read from --cases, nor shown */
-    bool moves_eta; /* the default stepsize depends on it */
+    option_id guides; /* the FORM_FILE whose reading it directs, or 0 */
+    bool per_run;     /* it is one for all rows, so neither varied nor read from --cases */
+    bool moves_eta;   /* the default stepsize depends on it */
+    bool may_label;   /* in --cases, a cell that is none of its words is a label */
 } option_spec;
 
 extern const option_spec option_specs[OPTION_COUNT];
@@ -117,7 +134,7 @@ extern const option_spec option_specs[OPTION_COUNT];
 /* Its name on the command line, where a hyphen stands for an underscore. */
 const char *option_flag(option_id id);
 
-/* By either name. OPTION_COUNT if there is no such option. */
+/* By either name. OPTION_COUNT if there is no such option. A matrix comes before its file. */
 option_id option_named(const char *name);
 
 /* Whether it is true or false. */

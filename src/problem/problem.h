@@ -36,6 +36,9 @@ static inline alphacalc_status problem_no_memory(alphacalc_problem *problem)
 /* With one owner and room for `text_size` bytes of decimals. NULL if memory runs out. */
 number_array *number_array_new(size_t rows, size_t columns, size_t text_size);
 
+/* alphacalc_set(), by id. For a file it only keeps the path. */
+alphacalc_status problem_set(alphacalc_problem *problem, option_id id, const char *text);
+
 /* Setters for values that are known to be acceptable. */
 void problem_put(alphacalc_problem *problem, option_id id, double number);
 void problem_unset(alphacalc_problem *problem, option_id id);

@@ -40,7 +40,7 @@ static alphacalc_status check_shape(alphacalc_problem *problem, option_id id, si
         return ALPHACALC_OK;
     }
     return problem_say(problem, ALPHACALC_BAD_INPUT, "--%s takes %s, not %zu by %zu numbers",
-                       spec->name, spec->accepts, rows, columns);
+                       spec->name, spec->accepts ? spec->accepts : "text", rows, columns);
 }
 
 static alphacalc_status set_seed(alphacalc_problem *problem, const char *text)
@@ -123,19 +123,31 @@ static alphacalc_status set_decimals(alphacalc_problem *problem, option_id id, c
         free(array);
         return status;
     }
-    problem_store(problem, id, (option_value){true, single ? array->values[0] : NAN, array});
+    double number = single ? array->values[0] : NAN;
+    problem_store(problem, id, (option_value){.given = true, .number = number, .array = array});
     return ALPHACALC_OK;
 }
 
-alphacalc_status alphacalc_set(alphacalc_problem *problem, const char *name, const char *text)
+static alphacalc_status set_text(alphacalc_problem *problem, option_id id, const char *text)
 {
-    option_id id = option_named(name);
-    if (id == OPTION_COUNT || option_specs[id].form == FORM_TEXT) {
-        return refuse_name(problem, name);
+    size_t size = strlen(text) + 1;
+    number_array *array = number_array_new(1, 1, size);
+    if (!array) {
+        return problem_no_memory(problem);
     }
+    array->decimals[0] = memcpy(array->decimals + 1, text, size);
+    problem_store(problem, id, (option_value){.given = true, .number = NAN, .array = array});
+    return ALPHACALC_OK;
+}
+
+alphacalc_status problem_set(alphacalc_problem *problem, option_id id, const char *text)
+{
     if (!text) {
         problem_unset(problem, id);
         return ALPHACALC_OK;
+    }
+    if (option_specs[id].form >= FORM_TEXT) {
+        return set_text(problem, id, text);
     }
     if (option_specs[id].form == FORM_SEED) {
         return set_seed(problem, text);
@@ -149,6 +161,23 @@ alphacalc_status alphacalc_set(alphacalc_problem *problem, const char *name, con
     }
     problem_put(problem, id, word);
     return ALPHACALC_OK;
+}
+
+alphacalc_status alphacalc_set(alphacalc_problem *problem, const char *name, const char *text)
+{
+    option_id id = option_named(name);
+    if (id == OPTION_COUNT) {
+        return refuse_name(problem, name);
+    }
+    const option_spec *spec = &option_specs[id];
+    if (spec->form == FORM_FILE) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT, "--%s is for alphacalc_read", name);
+    }
+    if (spec->guides && problem_has(problem, spec->guides)) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT, "set --%s before --%s is read", name,
+                           option_flag(spec->guides));
+    }
+    return problem_set(problem, id, text);
 }
 
 alphacalc_status alphacalc_set_number(alphacalc_problem *problem, const char *name, double value)
@@ -169,7 +198,7 @@ alphacalc_status alphacalc_set_array(alphacalc_problem *problem, const char *nam
                                      const double *values, size_t rows, size_t columns)
 {
     option_id id = option_named(name);
-    if (id == OPTION_COUNT || option_specs[id].form == FORM_TEXT) {
+    if (id == OPTION_COUNT) {
         return refuse_name(problem, name);
     }
     alphacalc_status status = check_shape(problem, id, rows, columns);
@@ -186,6 +215,6 @@ alphacalc_status alphacalc_set_array(alphacalc_problem *problem, const char *nam
         return problem_no_memory(problem);
     }
     memcpy(array->values, values, rows * columns * sizeof *values);
-    problem_store(problem, id, (option_value){true, NAN, array});
+    problem_store(problem, id, (option_value){.given = true, .number = NAN, .array = array});
     return ALPHACALC_OK;
 }

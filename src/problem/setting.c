@@ -352,6 +352,8 @@ const alphacalc_input *problem_input(alphacalc_problem *problem, option_id id)
         snprintf(problem->seed_text, sizeof problem->seed_text, "%" PRIu64,
                  value.given ? problem->seed : DEFAULT_SEED);
         input->text = problem->seed_text;
+    } else if (spec->form >= FORM_TEXT) {
+        input->text = option_text(&value);
     } else if (value.array) {
         input->values = value.array->values;
         input->rows = value.array->rows;

@@ -1,5 +1,6 @@
 #include "cli/run.h"
-#include "cli/write/cell.h"
+#include "core/decimal.h"
+#include "core/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,7 +73,7 @@ TEST(latex_compiles)
 
 static spelling shown(cell_kind kind, double value, double error)
 {
-    return spell(result_cell(kind, (alphacalc_estimate){value, error}, 10));
+    return spell(estimate_cell(kind, (alphacalc_estimate){value, error}, 10));
 }
 
 TEST(tables_show_the_digits_that_the_error_supports)
@@ -91,7 +92,8 @@ TEST(tables_show_the_digits_that_the_error_supports)
         double printed = strtod(shown(CELL_VALUE, value, error).text, NULL);
         double printed_error = strtod(shown(CELL_ERROR, value, error).text, NULL);
         assert_true(fabs(printed - value) + error <= printed_error * (1 + 1e-14));
-        assert_true(strtod(spell_exact(value).text, NULL) == value);
+        char digits[DECIMAL_SIZE];
+        assert_true(strtod(decimal_format(value, digits), NULL) == value);
     }
 }
 

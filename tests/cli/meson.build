@@ -4,7 +4,6 @@ slow_tests = ['claims', 'limits']
 runner = static_library(
   'runner',
   'run.c',
-  cell_source,
   c_args: '-DCOMMAND_FOLDER="@0@"'.format(meson.project_build_root() / 'src/cli'),
   dependencies: [support, jansson],
 )

@@ -1,22 +1,25 @@
 /* Each line is one argument of the command. */
-#include "cli/axis.h"
-#include "cli/options.h"
+#include "cli/arguments.h"
+#include "commands/grid.h"
 #include "fuzz.h"
 
 #include <math.h>
 
 enum { MOST_ARGUMENTS = 32 };
 
-static void require_finite_axis(arg_id option, const char *text)
+static void require_finite_axis(option_id option, const char *text)
 {
     axis values;
-    if (axis_parse(&values, option, "--vary", text) == EXIT_ANSWERED) {
-        REQUIRE(values.count >= 1 && values.count <= MOST_SWEEP_POINTS);
+    document doc;
+    call_context caller = {0};
+    document_start(&doc, 0, false);
+    if (axis_parse(&values, option, "--vary", text, &doc, &caller) == ALPHACALC_OK) {
+        REQUIRE(values.count >= 1 && values.count <= MOST_ROWS);
         REQUIRE(isfinite(axis_value(&values, 0)) &&
                 isfinite(axis_value(&values, values.count / 2)) &&
                 isfinite(axis_value(&values, values.count - 1)));
     }
-    axis_free(&values);
+    document_close(&doc);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -31,10 +34,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     arguments args;
     bool valid = parse_arguments(argc, argv, &args);
     REQUIRE(valid == !*args.error);
-    for (arg_id id = 0; valid && !args.values[ARG_HELP] && id < ARG_COUNT; id++) {
-        REQUIRE(!args.values[id] || arg_specs[id].commands >> args.command & 1);
-    }
-    require_finite_axis(size % 2 ? ARG_ETA : ARG_B, argv[argc - 1]);
+    free_arguments(&args);
+    require_finite_axis(size % 2 ? OPTION_ETA : OPTION_B, argv[argc - 1]);
     free(text);
     return 0;
 }

@@ -2,7 +2,7 @@
 #   CC=clang meson setup build-fuzz -Dfuzz=true -Db_sanitize=address,undefined -Db_lundef=false
 #   ninja -C build-fuzz && build-fuzz/tests/fuzz/fuzz_files -dict=tests/fuzz/words.dict
 fuzz_targets = {
-  'arguments': [argument_sources, files('../../src/cli/axis.c', '../../src/cli/console.c')],
+  'arguments': argument_sources,
   'files': [],
   'json': [],
   'problem': [],

@@ -1,0 +1,10 @@
+library_sources += files(
+  'ask.c',
+  'cases.c',
+  'files.c',
+  'pose.c',
+  'repeats.c',
+  'rows.c',
+  'session.c',
+  'survey.c',
+)

@@ -1,0 +1,215 @@
+#include "api/rows.h"
+
+#include "api/pose.h"
+#include "api/repeats.h"
+#include "api/survey.h"
+#include "commands/inputs.h"
+#include "core/threads.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+/* Rows are taken a round at a time. A round grows until it lasts ROUND_SECONDS, so that cheap rows
+ * share the cost of starting it and slow ones still stream. It is cut into parts, each with its own
+ * draft, several for each thread so that they finish together. */
+enum { MOST_SLOTS = 1024, MOST_PARTS = 256, PARTS_PER_THREAD = 16 };
+#define ROUND_SECONDS 0.1
+
+typedef struct {
+    document doc;
+    question row;
+    const char *fault; /* of its line in --cases */
+    interval mean_ratios;
+    bool used[OPTION_COUNT];
+} slot;
+
+typedef struct {
+    session *call;
+    const case_source *cases;
+    size_t total; /* without --cases */
+    table_layout table;
+    bool writes, sends; /* rows as text, or as records */
+    slot *slots;
+    size_t first, count; /* of the current round */
+    int threads;
+    repeats notes;
+    bool used[OPTION_COUNT]; /* by any row so far */
+} rounds;
+
+static void report_progress(void *state, double within_row)
+{
+    const rounds *run = state;
+    double done = (double)run->first + (run->count == 1 ? within_row : 0);
+    session_progress(run->call, run->cases->file ? cases_progress(run->cases->file)
+                                                 : done / (double)run->total);
+}
+
+static size_t open_round(rounds *run, size_t wanted)
+{
+    size_t count = 0;
+    for (; count < wanted && (run->cases->file || run->first + count < run->total); count++) {
+        slot *place = &run->slots[count];
+        document_start(&place->doc, session_readers(run->call, true), true);
+        place->row =
+            (question){.job = &run->call->job, .doc = &place->doc, .index = run->first + count};
+        place->fault = NULL;
+        if (run->cases->file &&
+            !case_source_next(run->cases, run->call, &place->row, &place->fault)) {
+            break;
+        }
+    }
+    return count;
+}
+
+/* Returns false if the row could not be written. */
+static bool work_on(rounds *run, slot *place, FILE *out)
+{
+    question *row = &place->row;
+    const request *job = row->job;
+    assignment changes[MOST_AXES];
+    if (!run->cases->file) {
+        row->changes = changes;
+        row->change_count = job->own_rows ? job->kind->own_row(row->index, changes)
+                                          : option_grid_point(&job->grid, row->index, changes);
+    }
+    question_pose(row, place->fault);
+    for (option_id id = 0; run->cases->file && id < OPTION_COUNT; id++) {
+        /* A row that failed may have been the one to use an option. */
+        place->used[id] =
+            !row->computes || job->kind->keeps_unused || input_is_used(job, row->problem, id);
+    }
+    place->mean_ratios = (interval){INFINITY, 0};
+    if (row->problem) {
+        row->problem->caller.report = omp_get_thread_num() == 0 ? report_progress : NULL;
+        row->problem->caller.user = run;
+        job->kind->answer(row);
+        survey_mean(row, &place->mean_ratios);
+    }
+    alphacalc_free(row->problem);
+    row->changes = NULL;
+    bool written = !run->writes || (out && !place->doc.out_of_memory &&
+                                    write_rows(&run->table, out, &place->doc, row->index == 0));
+    if (!run->sends && !place->doc.notes) {
+        document_close(&place->doc);
+    }
+    return written;
+}
+
+static void work_on_round(rounds *run)
+{
+    size_t parts = (size_t)run->threads * PARTS_PER_THREAD;
+    parts = parts < MOST_PARTS ? parts : MOST_PARTS;
+    parts = parts < run->count ? parts : run->count;
+    draft drafts[MOST_PARTS];
+#pragma omp parallel for schedule(dynamic)                                                         \
+    num_threads(threads_granted(parts > 1 ? run->threads : 1))
+    for (size_t part = 0; part < parts; part++) {
+        locale_t outside = decimal_locale_begin();
+        bool is_whole = true;
+        draft_open(&drafts[part]);
+        for (size_t i = part * run->count / parts; i < (part + 1) * run->count / parts; i++) {
+            is_whole &= work_on(run, &run->slots[i], drafts[part].out);
+        }
+        draft_close(&drafts[part], is_whole);
+        decimal_locale_end(outside);
+    }
+    for (size_t part = 0; part < parts; part++) {
+        session_send_draft(run->call, &drafts[part]);
+    }
+}
+
+static void close_round(rounds *run)
+{
+    request *job = &run->call->job;
+    for (slot *place = run->slots; place < run->slots + run->count; place++) {
+        if (session_accept(run->call,
+                           place->doc.out_of_memory ? ALPHACALC_NO_MEMORY : ALPHACALC_OK) &&
+            run->sends) {
+            session_send(run->call, ALPHACALC_PART_ROW, &place->doc.root);
+        }
+        repeats_send(&run->notes, run->call, &place->row);
+        job->mean_ratios = (interval){smaller(job->mean_ratios.low, place->mean_ratios.low),
+                                      larger(job->mean_ratios.high, place->mean_ratios.high)};
+        for (option_id id = 0; run->cases->file && id < OPTION_COUNT; id++) {
+            run->used[id] |= place->used[id];
+        }
+        document_close(&place->doc);
+    }
+    run->first += run->count;
+}
+
+static void work(rounds *run)
+{
+    session *call = run->call;
+    size_t size = (size_t)run->threads;
+    for (bool more = true; more && !call->is_stopped && call->status != ALPHACALC_NO_MEMORY;) {
+        run->count = open_round(run, size);
+        more = run->count == size;
+        double start = omp_get_wtime();
+        work_on_round(run);
+        close_round(run);
+        size *= omp_get_wtime() - start < ROUND_SECONDS && 2 * size <= MOST_SLOTS ? 2 : 1;
+        report_progress(run, 0);
+    }
+}
+
+static void finish(rounds *run)
+{
+    session *call = run->call;
+    request *job = &call->job;
+    if (run->writes) {
+        draft foot;
+        draft_open(&foot);
+        if (foot.out) {
+            write_foot(&run->table, foot.out);
+        }
+        draft_close(&foot, true);
+        session_send_draft(call, &foot);
+    }
+    repeats_sum_up(&run->notes, call);
+    if (run->cases->file && run->first == 0 && call->status == ALPHACALC_OK) {
+        session_note(call, ALPHACALC_BAD_INPUT, "--cases has no rows");
+    } else if (run->cases->file && run->first > 0) {
+        session_accept(call, refuse_unused(job, run->used));
+    }
+    if (means_differ(job->mean_ratios) && !job->kind->summarizes) {
+        session_note(call, ALPHACALC_OK,
+                     "the rows' mean stepsizes differ, which moves alpha too; see the mean of "
+                     "each, or give a list and "
+                     "--eta to scale them to one mean");
+    }
+    if (job->kind->finish && !call->is_stopped && call->status != ALPHACALC_NO_MEMORY) {
+        document doc;
+        document_start(&doc, session_readers(call, false), false);
+        question whole = {.job = job, .problem = job->problem, .doc = &doc};
+        job->kind->finish(&whole);
+        session_conclude(call, &whole, whole.computes);
+        document_close(&doc);
+    }
+}
+
+void answer_rows(session *call, const case_source *cases)
+{
+    request *job = &call->job;
+    const option_value *threads = &job->problem->options[OPTION_THREADS];
+    rounds run = {.call = call,
+                  .cases = cases,
+                  .total = job->own_rows   ? job->own_rows
+                           : job->has_rows ? job->grid.count
+                                           : 1,
+                  .table = {.format = call->format, .digits = job->digits},
+                  .writes = call->has_format && !job->kind->summarizes,
+                  .sends = !call->has_format && !job->kind->summarizes,
+                  .slots = malloc(MOST_SLOTS * sizeof(slot)),
+                  .threads = threads->given ? (int)threads->number : omp_get_max_threads()};
+    run.threads = run.threads < MOST_SLOTS ? run.threads : MOST_SLOTS;
+    alphacalc_validate(job->problem); /* so that the rows share prepared data */
+    job->problem->caller.report = NULL;
+    if (session_accept(call, run.slots ? ALPHACALC_OK : ALPHACALC_NO_MEMORY) && run.slots &&
+        survey_rows(call, cases, &run.table)) {
+        work(&run);
+        finish(&run);
+    }
+    layout_free(&run.table);
+    free(run.slots);
+}

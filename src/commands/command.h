@@ -1,0 +1,130 @@
+/* A command turns one problem into a document. Given many problems, it makes a row of each. */
+#ifndef ALPHACALC_COMMANDS_COMMAND_H
+#define ALPHACALC_COMMANDS_COMMAND_H
+
+#include "commands/grid.h"
+#include "core/numeric.h"
+#include "core/record.h"
+
+typedef struct command command;
+
+/* One call of a command. It does not change while rows are worked on. */
+typedef struct {
+    const command *kind;
+    alphacalc_problem
+        *problem;             /* as given, so its options may not fit together; holds any message */
+    bool given[OPTION_COUNT]; /* set by the caller, not read from a file */
+    bool varied[OPTION_COUNT]; /* an axis of --vary, or a column of --cases */
+    int digits;                /* 0 without --digits */
+    bool wants_figure;
+    bool has_rows;
+    option_grid grid;
+    const char **label_keys; /* of the columns of --cases that are kept; NULL for another */
+    size_t label_count;
+    bool repeats_plain_output; /* --cases is an earlier answer that had no need of brackets */
+
+    /* Found by a look at some of the rows before the work. */
+    alphacalc_problem *sample; /* the one that uses the most options, or NULL */
+    interval mean_ratios;      /* of mean_ratio() */
+    bool shows_means;          /* to people */
+
+    /* Set by the command's `begin`. */
+    option_id sought; /* the option that it finds a value of, or OPTION_COUNT */
+    bool finds_eta;   /* so the default stepsize may move between rows */
+    size_t own_rows;  /* of `own_row` */
+    void *state;      /* in the memory of the document that `begin` got */
+} request;
+
+/* One problem, while it is answered. */
+typedef struct {
+    const request *job;
+    alphacalc_problem *problem;
+    document *doc;
+    /* Otherwise the problem is faulty or only a probe, and its row has every column but no result.
+     */
+    bool computes;
+    alphacalc_status status; /* the worst failure so far, or OK */
+    const char *message;     /* its cause */
+    bool has_found;          /* a value of the option that is sought, which the problem holds */
+    double deadline;         /* as in call_context */
+
+    /* For a row: what sets it apart, and where it comes from. */
+    const assignment *changes;
+    size_t change_count;
+    size_t index, line; /* `line` is that of --cases, or 0 */
+    const char *const *labels;
+} question;
+
+struct command {
+    alphacalc_command about;
+    bool takes[OPTION_COUNT]; /* of GROUP_QUESTION; it takes every other group */
+    bool refuses_own_data;
+    bool always_samples; /* so --seed and --samples have a use under any method */
+    bool keeps_unused;   /* it gets the problem as given, with options for other schedules */
+
+    /* All but `answer` may be NULL. */
+    /* Checks the command's own options. `doc` lasts as long as the request. */
+    alphacalc_status (*begin)(request *job, document *doc);
+    /* Supplies what the answer does not depend on, so that the problem can be validated. */
+    void (*complete)(const request *job, alphacalc_problem *problem);
+    /* Runs on any thread. */
+    void (*answer)(question *q);
+    /* Problems of its own, when it is given none. Returns the count of `changes`. */
+    size_t (*own_row)(size_t index, assignment changes[MOST_AXES]);
+    /* After the last row. With `summarizes` its document is the answer, and no row is shown. */
+    void (*finish)(question *q);
+    bool summarizes;
+    /* Frees what `begin` and the rows left in `state`. */
+    void (*release)(request *job);
+};
+
+extern const command overview_command, solve_command, h_command, sweep_command, tune_command,
+    regimes_command, check_command, bounds_command;
+
+/* NULL if there is none. */
+const command *command_named(const char *name);
+bool command_takes(const command *kind, option_id id);
+
+/* Whether the option is given or varied. */
+static inline bool request_has(const request *job, option_id id)
+{
+    return job->given[id] || job->varied[id];
+}
+
+static inline bool request_has_list(const request *job)
+{
+    return request_has(job, OPTION_STEPS) || request_has(job, OPTION_STEPS_FILE);
+}
+
+static inline bool request_has_own_data(const request *job)
+{
+    return request_has(job, OPTION_SPECTRUM) || request_has(job, OPTION_SPECTRUM_FILE) ||
+           request_has(job, OPTION_DATA) || request_has(job, OPTION_DATA_FILE);
+}
+
+/* OK if the command has the option; else BAD_INPUT, which says what it is. */
+alphacalc_status request_require(const request *job, option_id id);
+
+/* Bad input outranks any other failure, and each outranks an answer. */
+alphacalc_status worse_status(alphacalc_status first, alphacalc_status second);
+
+/* Records `status` if it is a failure, with the message of `source` after `about`, which may be
+ * NULL. A question that does not go on has its cause already. Returns whether it is no failure. */
+bool question_accept(question *q, const alphacalc_problem *source, alphacalc_status status,
+                     const char *about);
+
+/* Whether there is any point in computing more. */
+static inline bool question_goes_on(const question *q)
+{
+    return q->computes && (q->status == ALPHACALC_OK || q->status == ALPHACALC_INACCURATE);
+}
+
+/* Comes before each call on `problem` that may sample. It gets one of `parts` shares of the time
+ * that is left, and nothing is known of its result yet. */
+void question_allot(const question *q, alphacalc_problem *problem, size_t parts);
+
+/* The result of a call, or after INACCURATE what is `known` of it. */
+cell result_cell(cell_kind kind, alphacalc_problem *problem, alphacalc_status status,
+                 alphacalc_estimate result, interval known);
+
+#endif

@@ -1,0 +1,18 @@
+library_sources += files(
+  'bounds.c',
+  'check.c',
+  'check_grid.c',
+  'command.c',
+  'describe.c',
+  'figure.c',
+  'grid.c',
+  'h.c',
+  'inputs.c',
+  'outcome.c',
+  'overview.c',
+  'regimes.c',
+  'solve.c',
+  'sweep.c',
+  'tune.c',
+  'verdict.c',
+)

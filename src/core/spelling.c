@@ -1,0 +1,123 @@
+#include "core/spelling.h"
+
+#include "core/numeric.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static int decade_of(double value)
+{
+    return (int)floor(log10(fabs(value)));
+}
+
+/* The last digit shown is uncertain by at most about three. */
+static int supported_digits(cell value)
+{
+    if (value.number.value == 0 || !isfinite(value.number.error)) {
+        return 0;
+    }
+    int digits = value.number.error > 0
+                     ? decade_of(value.number.value) - decade_of(3 * value.number.error) + 1
+                     : value.most_digits;
+    /* A sure sign is worth showing. */
+    digits = digits < 2 && fabs(value.number.value) > value.number.error ? 2 : digits;
+    return digits < value.most_digits ? digits : value.most_digits;
+}
+
+static spelling spell_rounded(double value, int digits)
+{
+    spelling out = {"0"};
+    if (digits > 0) {
+        int length =
+            snprintf(out.text, sizeof out.text, digits > 1 ? "%#.*g" : "%.*g", digits, value);
+        if (out.text[length - 1] == '.') {
+            out.text[length - 1] = '\0';
+        }
+    }
+    return out;
+}
+
+/* Rounded up to two digits. */
+static spelling spell_bound(const char *prefix, double bound)
+{
+    spelling out;
+    double unit = bound > 1e-300 && isfinite(bound) ? pow(10, decade_of(bound) - 1) : 0;
+    snprintf(out.text, sizeof out.text, "%s%.2g", prefix,
+             unit > 0 ? unit * ceil(bound / unit) : bound);
+    return out;
+}
+
+/* Rounded outwards, to the digits that show its width. */
+static spelling spell_bracket(interval known)
+{
+    spelling out = {"unknown"};
+    bool has_low = isfinite(known.low);
+    bool has_high = isfinite(known.high);
+    double size = larger(has_low ? fabs(known.low) : 0, has_high ? fabs(known.high) : 0);
+    double width = has_low && has_high ? known.high - known.low : size / 100;
+    double unit = pow(10, decade_of(larger(larger(width, 1e-12 * size), 1e-290)) - 1);
+    double low = unit * floor(known.low / unit);
+    double high = unit * ceil(known.high / unit);
+    if (has_low && has_high) {
+        snprintf(out.text, sizeof out.text, "%.15g to %.15g", low, high);
+    } else if (has_low || has_high) {
+        snprintf(out.text, sizeof out.text, "%s %.15g", has_low ? ">" : "<", has_low ? low : high);
+    }
+    return out;
+}
+
+static spelling spell_result(cell value)
+{
+    alphacalc_estimate number = value.number;
+    if (isnan(number.value)) {
+        return spell_bracket(value.known);
+    }
+    if (isinf(number.value)) {
+        return (spelling){"infinite"};
+    }
+    if (number.error == 0 && fabs(number.value) < 1e9 && number.value == floor(number.value)) {
+        return spell(exact_cell(value.kind == CELL_ERROR ? 0 : number.value + 0.0));
+    }
+    int digits = supported_digits(value);
+    if (value.kind == CELL_INDEX && digits < (number.value < 1e-3 ? 4 : 1)) {
+        return spell_bound("< ", number.value + number.error);
+    }
+    spelling shown = spell_rounded(number.value, digits);
+    if (value.kind != CELL_ERROR) {
+        return shown;
+    }
+    return spell_bound("", number.error + fabs(number.value - strtod(shown.text, NULL)));
+}
+
+spelling spell(cell value)
+{
+    spelling out = {""};
+    if (cell_is_empty(value) && !value.is_bracket) {
+        return out;
+    }
+    switch (value.kind) {
+    case CELL_TEXT:
+    case CELL_NUMERAL:
+        snprintf(out.text, sizeof out.text, "%s", value.text);
+        break;
+    case CELL_EXACT:
+        snprintf(out.text, sizeof out.text, fabs(value.number.value) < 1e9 ? "%.10g" : "%.13g",
+                 value.number.value);
+        break;
+    case CELL_TRUTH:
+        snprintf(out.text, sizeof out.text, "%s", value.number.value != 0 ? "yes" : "no");
+        break;
+    case CELL_LIST:
+        for (size_t i = 0, used = 0; value.count <= 6 && i < value.count; i++) {
+            used += (size_t)snprintf(out.text + used, sizeof out.text - used, i ? " %.6g" : "%.6g",
+                                     value.values[i]);
+        }
+        if (value.count > 6) {
+            snprintf(out.text, sizeof out.text, "(%zu values)", value.count);
+        }
+        break;
+    default:
+        return spell_result(value);
+    }
+    return out;
+}
