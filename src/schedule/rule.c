@@ -72,8 +72,10 @@ bool rule_maker_init(rule_maker *maker, const schedule *plan)
     maker->high = plan->highest / plan->scale;
     maker->bin_scale = BINS / (maker->high - maker->low);
     /* The rounding of an angle in doubles would show in the shares. */
-    for (int j = 0; j < 2 * RULE_DEGREE; j++) {
-        maker->cosines[j] = (double)cosl(M_PIl * j / RULE_DEGREE);
+    for (int j = 0; j < RULE_DEGREE; j++) {
+        maker->cosines[j] = 2 * j <= RULE_DEGREE ? (double)cosl(M_PIl * j / RULE_DEGREE)
+                                                 : -maker->cosines[RULE_DEGREE - j];
+        maker->cosines[RULE_DEGREE + j] = -maker->cosines[j];
     }
     if (plan->states > LONG_LIST && maker->high - maker->low > 1e-6 * maker->high) {
         maker->bins = malloc(BINS * sizeof(step_bin));

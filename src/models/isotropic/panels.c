@@ -266,6 +266,40 @@ static void list_interpolants(const panels *set, interpolant *curves)
     qsort(curves, set->count, sizeof *curves, by_stepsize);
 }
 
+static const interpolant *curve_at(const interpolant *curve, size_t count, double eta)
+{
+    for (; count > 1; count -= count / 2) {
+        curve += curve[count / 2].low <= eta ? count / 2 : 0;
+    }
+    return curve;
+}
+
+/* Neighbours in a list mostly share a panel, and are then evaluated in vectors. */
+enum { BLOCK = 128 };
+
+static void interpolate_block(const interpolant *curves, size_t panel_count, const schedule *plan,
+                              size_t first, size_t count, alphacalc_estimate *restrict log_h)
+{
+    double low = INFINITY;
+    double high = 0;
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (size_t i = 0; i < count; i++) {
+        low = smaller(low, schedule_step(plan, first + i));
+        high = larger(high, schedule_step(plan, first + i));
+    }
+    const interpolant *shared = curve_at(curves, panel_count, low);
+    if (shared == curve_at(curves, panel_count, high)) {
+        for (size_t i = 0; i < count; i++) {
+            log_h[i] = interpolant_at(shared, schedule_step(plan, first + i));
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        double eta = schedule_step(plan, first + i);
+        log_h[i] = interpolant_at(curve_at(curves, panel_count, eta), eta);
+    }
+}
+
 /* The panels cover the whole interval of the stepsizes, so the list is read only once. */
 static alphacalc_status interpolate_states(const setting *run, step_method *method, double s,
                                            state_visitor *visit, void *context)
@@ -283,13 +317,11 @@ static alphacalc_status interpolate_states(const setting *run, step_method *meth
     }
     if (status == ALPHACALC_OK) {
         list_interpolants(set, curves);
-        for (size_t i = 0; i < plan->states; i++) {
-            double eta = schedule_step(plan, i);
-            const interpolant *curve = curves;
-            for (size_t count = set->count; count > 1; count -= count / 2) {
-                curve += curve[count / 2].low <= eta ? count / 2 : 0;
-            }
-            visit(context, i, interpolant_at(curve, eta));
+        for (size_t first = 0; first < plan->states; first += BLOCK) {
+            alphacalc_estimate log_h[BLOCK];
+            size_t count = plan->states - first < BLOCK ? plan->states - first : BLOCK;
+            interpolate_block(curves, set->count, plan, first, count, log_h);
+            visit(context, first, count, log_h);
         }
     }
     free(curves);
@@ -309,7 +341,7 @@ alphacalc_status each_log_h(const setting *run, double s, size_t most_direct, st
         if (i == 0 || plan->steps[i] != plan->steps[i - 1]) {
             status = evaluate_step(method, run, schedule_step(plan, i), s, &log_h);
         }
-        visit(context, i, log_h);
+        visit(context, i, 1, &log_h);
     }
     if (!direct && status == ALPHACALC_OK) {
         status = interpolate_states(run, method, s, visit, context);

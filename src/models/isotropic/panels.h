@@ -24,9 +24,10 @@ alphacalc_status panels_evaluate(panels *set, step_method *method, double s, boo
 /* Lists those points and their shares, at most MOST_PANEL_POINTS. Returns their number. */
 size_t panels_list(const panels *set, const step_point **points, double *shares);
 
-/* Tells `visit` log h(s), or rho at s = 0, of each state of a cycle or a chain in turn, by the
- * tuned kernel. With more than `most_direct` states, they come from the polynomials of panels. */
-typedef void state_visitor(void *context, size_t state, alphacalc_estimate log_h);
+/* Tells `visit` log h(s), or rho at s = 0, of the states of a cycle or a chain, in order and some
+ * at a time. With more than `most_direct` states, they come from the polynomials of panels. */
+typedef void state_visitor(void *context, size_t first, size_t count,
+                           const alphacalc_estimate *log_h);
 alphacalc_status each_log_h(const setting *run, double s, size_t most_direct, state_visitor *visit,
                             void *context);
 

@@ -6,6 +6,7 @@
 
 #include <gsl/gsl_sf_gamma.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A longer cycle is interpolated. This many states take about 0.1 s, and cover every chain. */
 enum { MOST_DIRECT = 4096 };
@@ -88,9 +89,9 @@ alphacalc_status factors_of_variance(const setting *run, factors *result)
     return ALPHACALC_OK;
 }
 
-static void keep(void *context, size_t state, alphacalc_estimate log_h)
+static void keep(void *context, size_t first, size_t count, const alphacalc_estimate *log_h)
 {
-    ((factors *)context)->log_h[state] = log_h;
+    memcpy(((factors *)context)->log_h + first, log_h, count * sizeof *log_h);
 }
 
 alphacalc_status factors_of_order(const setting *run, double s, alphacalc_estimate log_rate,
