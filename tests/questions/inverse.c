@@ -230,6 +230,51 @@ TEST(a_regime_can_have_ended_before_the_range_allows_a_stepsize)
     alphacalc_free(problem);
 }
 
+static alphacalc_problem *random_problem(gsl_rng *generator, size_t trial)
+{
+    static const char *const schedules[] = {"cyclic levels=3", "iid", "markov p=0.2", "uniform",
+                                            "markov p=0.9 levels=4"};
+    double d = floor(log_uniform(generator, 1, 50));
+    double b = floor(log_uniform(generator, 1, 100));
+    double eta = 2 * b / (d + b + 1) * log_uniform(generator, 0.3, 1.2);
+    return problem_from("d=%.0f b=%.0f eta=%.17g schedule=%s", d, b, eta,
+                        schedules[trial % LENGTH(schedules)]);
+}
+
+TEST(every_smaller_batch_falls_short_of_the_tuned_one)
+{
+    gsl_rng *generator = random_start(&stream, 3, 0);
+    for (size_t trial = 0; trial < 20; trial++) {
+        alphacalc_problem *problem = random_problem(generator, trial);
+        double target = log_uniform(generator, 0.5, 10);
+        alphacalc_estimate batch;
+        alphacalc_status status = alphacalc_tune(problem, "b", target, &batch);
+        assert_true(status == ALPHACALC_OK || status == ALPHACALC_NONE);
+        for (int b = 1; b < 100 && !(b >= batch.value); b++) {
+            assert_true(alpha_with(problem, "b", b).value < target);
+        }
+        double enough = status == ALPHACALC_OK ? batch.value : 1e9;
+        assert_true((alpha_with(problem, "b", enough).value >= target) == (status == ALPHACALC_OK));
+        alphacalc_free(problem);
+    }
+}
+
+TEST(a_sweep_stays_in_a_regime_up_to_its_end)
+{
+    gsl_rng *generator = random_start(&stream, 4, 0);
+    for (size_t trial = 0; trial < 15; trial++) {
+        alphacalc_problem *problem = random_problem(generator, trial);
+        double s = (double)(trial % 3);
+        alphacalc_estimate end;
+        assert_int_equal(alphacalc_regime_end(problem, s, &end), ALPHACALC_OK);
+        for (int i = 1; i <= 40; i++) {
+            assert_true(alpha_with(problem, "eta", end.value * (1 - 1e-7) * i / 40).value > s);
+        }
+        assert_true(alpha_with(problem, "eta", end.value * (1 + 1e-7)).value <= s);
+        alphacalc_free(problem);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +289,8 @@ int main(void)
         cmocka_unit_test(monte_carlo_finds_a_crossing_after_a_flat_stretch),
         cmocka_unit_test(a_slow_axis_below_the_first_moment_gives_no_confident_answer),
         cmocka_unit_test(a_regime_can_have_ended_before_the_range_allows_a_stepsize),
+        cmocka_unit_test(every_smaller_batch_falls_short_of_the_tuned_one),
+        cmocka_unit_test(a_sweep_stays_in_a_regime_up_to_its_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
