@@ -164,6 +164,35 @@ TEST(names_do_not_spoil_a_plain_file)
     assert_says(&steps_of(files[3], NULL)->report, "ignored the counts in column \"iter_num\"");
 }
 
+TEST(an_iter_num_that_is_no_count_costs_no_row)
+{
+    static const char *const counts[][3] = {{"warm", "main", "end"}, {"1", "5", "end"},
+                                            {"1", "", "3"},          {"1", "3", "2"},
+                                            {"1", "1", "end"},       {"1", "2", "1e20"}};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        char text[80];
+        snprintf(text, sizeof text, "iter_num,lr\n%s,0.4\n%s,0.4\n%s,0.1\n", counts[i][0],
+                 counts[i][1], counts[i][2]);
+        const reading *result = steps_of(text, NULL);
+        assert_holds(result, "steps", "0.4 0.4 0.1");
+        assert_holds(result, "durations", "");
+        assert_says(&result->report, "ignored the counts in column \"iter_num\"");
+    }
+    assert_holds(steps_of("epoch,iter_num,lr\n0,a,0.4\n3,b,0.2\n", NULL), "durations", "3 3");
+}
+
+TEST(a_label_may_hold_a_number)
+{
+    static const char *const files[] = {"run:1,0.4,0.2,0.1\n", "run:1 0.4 0.2 0.1\n",
+                                        "wd=0.01,0.4,0.2,0.1\n", "sgd(0.9),0.4,0.2,0.1\n"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        const reading *result = steps_of(files[i], NULL);
+        assert_holds(result, "steps", "0.4 0.2 0.1");
+        assert_says(&result->report, "took the first cell for a label");
+    }
+    assert_holds(read_into("spectrum", sample_of("run:1,2,1\n"), NULL), "spectrum", "2 1");
+}
+
 TEST(a_label_takes_no_value_with_it)
 {
     assert_refused(steps_of("lr=0.4,0.2,0.1\n", NULL), "\"lr=0.4\" is not a number");
@@ -185,6 +214,8 @@ int main(void)
         cmocka_unit_test(counts_can_be_turned_off),
         cmocka_unit_test(bad_json_names_the_cause),
         cmocka_unit_test(names_do_not_spoil_a_plain_file),
+        cmocka_unit_test(an_iter_num_that_is_no_count_costs_no_row),
+        cmocka_unit_test(a_label_may_hold_a_number),
         cmocka_unit_test(a_label_takes_no_value_with_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

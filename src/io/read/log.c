@@ -157,6 +157,10 @@ bool log_find_columns(log_columns *columns, const input_table *table)
         columns->count_is_doubtful =
             columns->count != NO_COLUMN && (columns->count == columns->epoch ||
                                             names_match(table->names[columns->count], "iter_num"));
+        if (columns->count_is_doubtful && columns->epoch != NO_COLUMN &&
+            !table_is_numeric(table, columns->count)) {
+            columns->count = columns->epoch;
+        }
     }
     return true;
 }

@@ -84,9 +84,33 @@ static double epoch_of(const step_log *log, const input_table *table)
     return epoch.is_number ? epoch.value : NAN;
 }
 
+static bool is_whole_count(double count)
+{
+    return count == floor(count) && fabs(count) <= option_specs[OPTION_DURATIONS].high / 2;
+}
+
+/* Of a column that was taken by its name alone. Epochs may be missing or redone. Any other counts
+ * only while it rises in every row, so that it never costs a file a row. */
+static bool is_no_count(const step_log *log, const input_table *table, double last)
+{
+    number_form count = cell_form(table->row->cells[log->columns.count]);
+    if (log->columns.count != log->columns.epoch) {
+        return !count.is_number || !is_whole_count(count.value) || count.value <= last;
+    }
+    return count.is_number && (count.value != floor(count.value) || count.value == last) &&
+           log->replaced + log->repeated == 0;
+}
+
 static bool take_counted(step_log *log, input_table *table, double step, double momentum)
 {
     log_columns *columns = &log->columns;
+    size_t kept = log->steps.count;
+    double last = kept ? count_at(log, kept - 1) : -INFINITY;
+    if (columns->count_is_doubtful && is_no_count(log, table, last)) {
+        log->ignored = columns->count;
+        columns->count = NO_COLUMN;
+        return keep_row(log, table, columns->step, step, momentum);
+    }
     double count;
     if (!table_number(table, columns->count, &count)) {
         return false;
@@ -95,19 +119,8 @@ static bool take_counted(step_log *log, input_table *table, double step, double 
         log->uncounted++;
         return true;
     }
-    size_t kept = log->steps.count;
-    double last = kept ? count_at(log, kept - 1) : -INFINITY;
-    bool is_whole = count == floor(count);
     double epoch = epoch_of(log, table);
-    bool is_no_count =
-        !is_whole ||
-        (columns->count == columns->epoch ? count == last : starts_afresh(log, count, epoch));
-    if (columns->count_is_doubtful && is_no_count && log->replaced + log->repeated == 0) {
-        log->ignored = columns->count;
-        columns->count = NO_COLUMN;
-        return keep_row(log, table, columns->step, step, momentum);
-    }
-    if (!is_whole || fabs(count) > option_specs[OPTION_DURATIONS].high / 2) {
+    if (!is_whole_count(count)) {
         return table_cell_fault(table, columns->count,
                                 "%g is not a whole number of steps; name another column, or "
                                 "\"none\", with --count-column",

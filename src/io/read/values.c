@@ -53,14 +53,31 @@ bool values_run_across(const input_table *table)
            (found->has_header ? table_columns(table, table_is_numeric).count : table->width) > 1;
 }
 
-/* "lr=0.4" and "(0.4" are no labels: they would take a value with them. "lr[0]" is one. */
+/* Whether the cell names the list itself, or only opens it. */
+static bool introduces_list(const char *cell, const char *sign)
+{
+    static const char *const names[] = {
+        "lr",         "lrs",      "eta",       "\u03b7", "learning rate", "learning rates",
+        "step size",  "stepsize", "step",      "steps",  "spectrum",      "eigenvalues",
+        "eigenvalue", "eigs",     "stepsizes", "rate",   "values",        "value",
+        NULL};
+    const char *bracket = strpbrk(sign, "([");
+    bool introduces = sign == cell || (bracket && !strpbrk(bracket, ")]"));
+    for (const char *const *name = names; *name; name++) {
+        introduces |= name_mentions(cell, *name);
+    }
+    return introduces;
+}
+
+/* "lr=0.4" and "(0.4" are no labels: they would take a value with them. "lr[0]" and "run:1" are. */
 static bool starts_with_label(const input_table *table)
 {
     const char *cell = table->row->cells[0];
     const char *sign = strpbrk(cell, "=:([");
     bool is_subscript =
         sign && strspn(sign + 1, "0123456789") == strcspn(sign + 1, ")]") && strpbrk(sign, ")]");
-    bool hides_value = sign && strpbrk(sign, "0123456789") && !is_subscript;
+    bool hides_value =
+        sign && strpbrk(sign, "0123456789") && !is_subscript && introduces_list(cell, sign);
     return table_is_index(table, 0) || (cell_is_label(cell) && !hides_value);
 }
 
