@@ -27,11 +27,11 @@ static size_t bin_of(const rule_maker *maker, double eta)
     return (size_t)(int)smaller((eta - maker->low) * maker->bin_scale, BINS - 1);
 }
 
-static void fill_bins(rule_maker *maker)
+static void fill_bins(const rule_maker *maker, step_bin *restrict bins)
 {
     const schedule *plan = maker->plan;
     for (size_t i = 0; i < BINS; i++) {
-        maker->bins[i] = (step_bin){.low = INFINITY};
+        bins[i] = (step_bin){.low = INFINITY};
     }
     for (size_t i = 0; i < plan->states; i++) {
         double eta = plan->steps[i];
@@ -40,12 +40,14 @@ static void fill_bins(rule_maker *maker)
             continue;
         }
         size_t index = bin_of(maker, eta);
-        step_bin *bin = &maker->bins[index];
+        step_bin *bin = &bins[index];
         double twice_x = 4 * ((eta - maker->low) * maker->bin_scale - (double)(int)index) - 2;
         double before = weight;
         double term = weight * twice_x / 2;
         double sum = bin->moments[0] + weight;
-        bin->lost_weight += weight - (sum - bin->moments[0]);
+        if (plan->weights) {
+            bin->lost_weight += weight - (sum - bin->moments[0]);
+        }
         bin->moments[0] = sum;
 #pragma GCC unroll 5
         for (int n = 1; n <= BIN_DEGREE; n++) {
@@ -82,7 +84,7 @@ bool rule_maker_init(rule_maker *maker, const schedule *plan)
         if (!maker->bins) {
             return false;
         }
-        fill_bins(maker);
+        fill_bins(maker, maker->bins);
     }
     return true;
 }
