@@ -51,11 +51,13 @@ static alphacalc_status place_stepsizes(scan *path, const setting *run, int dens
         excess = smaller(safe, least) / 4;
         add_point(path, least);
     }
+    /* No stepsize reaches a dip within the first doubling, so half the points serve there. */
+    double smooth_below = least == 0 && run->method != METHOD_MC ? 2 * excess : 0;
     double last = LAST_STEP / variance * run->eta / run->plan.highest;
     while (least + excess < last && path->count < MOST_SCAN_POINTS) {
         add_point(path, least + excess);
         bool far = excess > FAR_ABOVE * variance_end || excess < safe / FAR_BELOW;
-        excess *= far ? 2 : exp2(1.0 / density);
+        excess *= far ? 2 : exp2((excess < smooth_below ? 2.0 : 1.0) / density);
     }
     return ALPHACALC_OK;
 }
