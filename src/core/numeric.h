@@ -45,10 +45,13 @@ static inline double log_add(double x, double y)
     return isinf(top) ? top : top + log1p(exp(-fabs(x - y)));
 }
 
+/* Up to this |x|, the series below is exact to a rounding, and `log1p_x` is not read. */
+#define LOG_SERIES_REACH 0.125
+
 /* log(1 + x) - x, to full relative accuracy. `log1p_x` is log(1 + x). */
 static inline double log1p_minus_x(double x, double log1p_x)
 {
-    if (fabs(x) > 0.125) {
+    if (fabs(x) > LOG_SERIES_REACH) {
         return log1p_x - x;
     }
     /* log(1 + x) = 2 atanh(r) and x - 2r = xr */

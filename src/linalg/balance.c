@@ -9,6 +9,9 @@
 #define RATE_SLACK 1e-6
 #define GAIN_SLACK 1e-2
 
+/* The relative rounding of a sum along a path of some thousand states. */
+#define PATH_ROUNDING 1e-12
+
 /* Each state follows one move, its policy. That leads to a cycle, whose mean weight is `rate`. */
 typedef struct {
     const chain *moves;
@@ -73,7 +76,7 @@ static void evaluate_policy(policy_graph *graph)
 
 static bool clearly_above(double x, double y, double slack)
 {
-    return x > y + slack + 1e-12 * fabs(y);
+    return x > y + slack + PATH_ROUNDING * fabs(y);
 }
 
 /* Prefers a move towards a heavier cycle, and among equals the one that gains more on the way. */

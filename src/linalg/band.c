@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Below this pivot, a path that counts to the last digit may have underflowed. */
+#define LEAST_PIVOT 1e-250
+
 typedef double cell;
 #include "linalg/elimination.h"
 
@@ -129,8 +132,7 @@ bool band_shares(const band *matrix, long double *scratch, double *shares)
             inflow += scratch[i] * row_of(matrix, i)[k];
         }
         total += scratch[k] = inflow / matrix->loss[k];
-        /* Past these sizes a path between two groups of states may have underflowed. */
-        if (matrix->loss[k] < 1e-250 || !isnormal(scratch[k])) {
+        if (matrix->loss[k] < LEAST_PIVOT || !isnormal(scratch[k])) {
             return false;
         }
     }

@@ -19,8 +19,10 @@ enum { MOST_ITERATIONS = 5000 };
 /* Past this |log h|, the powers of h along a ring can overflow, so the matrix is balanced first. */
 #define WIDE_LOG 8.0
 
-/* The least loss of a row, which keeps I - B regular at the root and its inverse finite. */
+/* The least loss of a row, which keeps I - B regular at the root and its inverse finite. It moves
+ * the root by as much for each state, so the goal for a log root stays well above it. */
 #define LEAST_LOSS 1e-280
+#define FINEST_GOAL (1e10 * LEAST_LOSS)
 
 /* A row whose log sum is below this was meant to sum to 1: the roundings of 500 entries. */
 #define ROW_ROUNDING 1e-12
@@ -201,7 +203,7 @@ alphacalc_estimate perron_log_root(perron *solver, const double *log_h, double *
     bool wide = largest > WIDE_LOG;
     start(solver, log_h, wide);
     /* By the trace of the inverse, the root is within `states` falls of the top. */
-    double goal = larger(ROUNDOFF * smaller(largest, 1), 1e10 * LEAST_LOSS);
+    double goal = larger(ROUNDOFF * smaller(largest, 1), FINEST_GOAL);
     double magnitude = fabs(solver->top);
     double distance = INFINITY;
     int iterations = 0;

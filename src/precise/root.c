@@ -1,5 +1,5 @@
 /* The secant method, guarded by a bracket. Each point is placed a little to one side of the
- * estimate, so that the last two model on either side of the root and confirm it. */
+ * estimate, so that the last two fall on either side of the root and confirm it. */
 #include "precise/root.h"
 
 #include "precise/decimal.h"
@@ -10,6 +10,14 @@ enum {
     START_BITS = 48, /* how good the start is taken to be */
     MOST_EVALUATIONS = 300
 };
+
+/* A point that is still far from the root needs only the bits that find the next ones: this many
+ * for each bit of the start, or of the last move. The secant gains 1.6 times as many a step. */
+#define BITS_PER_START_BIT 2.25
+#define BITS_PER_MOVE_BIT 4.5
+
+/* Before there is a bracket, log x moves by up to 2^this: past the whole range of a long double. */
+#define LONGEST_STRIDE 16.0
 
 typedef struct {
     const root_search *search;
@@ -53,8 +61,7 @@ static alphacalc_status visit_next(search_state *state)
     mpfr_set(state->x, state->next, NEAR);
     state->last_bits = state->bits;
 
-    /* A point that is still far from the root needs only enough bits to find the next ones. */
-    double useful = fmax(2.25 * START_BITS, -4.5 * state->strides[0]);
+    double useful = fmax(BITS_PER_START_BIT * START_BITS, -BITS_PER_MOVE_BIT * state->strides[0]);
     state->bits = lround(fmin((double)state->aim, useful)) - state->scale + 5;
     if (state->bits > MOST_BITS) {
         return ALPHACALC_INACCURATE;
@@ -157,7 +164,7 @@ static void choose_next(search_state *state)
             mpfr_sqrt(state->next, state->next, NEAR);
         } else {
             double stride = fmax(log_distance(state, state->x, state->last_x), probe);
-            stride_onwards(state, fmin(fmax(stride / 2, stride + 2), 16));
+            stride_onwards(state, fmin(fmax(stride / 2, stride + 2), LONGEST_STRIDE));
         }
     }
     mpfr_max(state->next, state->next, state->search->floor, NEAR);

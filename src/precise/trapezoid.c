@@ -3,13 +3,22 @@
 /* These only stop a sum that cannot converge. */
 enum { MOST_NODES = 1 << 20, MOST_HALVINGS = 7 };
 
+/* A reach is found by strides that grow by this factor, and then to a 32nd of the last. */
+#define STRIDE_GROWTH 1.5
+enum { BISECTIONS = 5 };
+
+/* The factors of the two terms of mesh_for_mode, which in theory are 1 and 2 / pi. With these
+ * margins, one halving mostly confirms the sum. */
+#define GAUSSIAN_TERM 1.03
+#define EXPONENTIAL_TERM 0.8
+
 double surrogate_reach(surrogate shape, double w, double stride, long double level)
 {
     while (shape.at(shape.context, w + stride) > level) {
         w += stride;
-        stride *= 1.5;
+        stride *= STRIDE_GROWTH;
     }
-    for (int i = 0; i < 5; i++) {
+    for (int i = 0; i < BISECTIONS; i++) {
         stride /= 2;
         if (shape.at(shape.context, w + stride) > level) {
             w += stride;
@@ -19,11 +28,10 @@ double surrogate_reach(surrogate shape, double w, double stride, long double lev
 }
 
 /* The error is the integrand's Fourier transform at 2 pi / mesh. That falls like a Gaussian at
- * first, and then exponentially; the two factors are the margins over sqrt(2 depth) / width and
- * 2 depth / pi. */
+ * first, and then exponentially. */
 double mesh_for_mode(double width, double depth)
 {
-    return 2 * M_PI / (1.03 * sqrt(2 * depth) / width + 0.8 * depth);
+    return 2 * M_PI / (GAUSSIAN_TERM * sqrt(2 * depth) / width + EXPONENTIAL_TERM * depth);
 }
 
 /* The x that is mapped to `w`. */

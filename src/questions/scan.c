@@ -20,6 +20,9 @@ enum { WIDENINGS = 8 };
  */
 #define END_PROBE 1e-3
 
+/* A zero's error is checked this many errors to either side, where a reading has a sure sign. */
+#define CHECKED_ERRORS 8.0
+
 /* The relative accuracy of a zero if a sampled rate turns out to be exact: that of quad. */
 #define EXACT_TOL 1e-10
 
@@ -149,7 +152,8 @@ static alphacalc_status give_up(scan *path, double x)
 static bool is_straight(scan *path, alphacalc_estimate zero, alphacalc_estimate slope)
 {
     for (int side = -1; side <= 1; side += 2) {
-        reading at = scan_read(path, scan_clamp(path, zero.value + 8 * side * zero.error), 0, 0.25);
+        double x = scan_clamp(path, zero.value + CHECKED_ERRORS * side * zero.error);
+        reading at = scan_read(path, x, 0, 0.25);
         double offset = at.x - zero.value;
         double allowed = at.error + fabs(slope.value) * zero.error + slope.error * fabs(offset);
         if (!(fabs(at.value - slope.value * offset) <= allowed)) {

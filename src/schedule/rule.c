@@ -8,6 +8,9 @@
  * function that a rule resolves is such a polynomial, to rounding, on 1 / LEAST_BINS of it. */
 enum { LONG_LIST = 20000, BINS = 2048, BIN_DEGREE = 5, LEAST_BINS = 64 };
 
+/* A list that is narrower than this share of its top has bins too near to a rounding. */
+#define LEAST_BINNED_WIDTH 1e-6
+
 /* The most by which interpolation at RULE_NODES Chebyshev points magnifies errors: 2.77. */
 #define LEBESGUE 3.0
 
@@ -79,7 +82,7 @@ bool rule_maker_init(rule_maker *maker, const schedule *plan)
                                                  : -maker->cosines[RULE_DEGREE - j];
         maker->cosines[RULE_DEGREE + j] = -maker->cosines[j];
     }
-    if (plan->states > LONG_LIST && maker->high - maker->low > 1e-6 * maker->high) {
+    if (plan->states > LONG_LIST && maker->high - maker->low > LEAST_BINNED_WIDTH * maker->high) {
         maker->bins = malloc(BINS * sizeof(step_bin));
         if (!maker->bins) {
             return false;

@@ -38,8 +38,8 @@ TEST(alpha_runs_from_a_millionth_to_the_limit)
     }
 }
 
-/* Here a far hump grows from nothing to dominance between two Newton steps. */
-TEST(a_hump_that_appears_nearby_is_not_missed)
+/* Here a far mode grows from nothing to dominance between two Newton steps. */
+TEST(a_mode_that_appears_nearby_is_not_missed)
 {
     assert_covers(alpha_of("schedule=markov p=0.1 d=200 b=12 eta=0.00338 range=0.00085"),
                   4979.6326198434940708, 0);
@@ -104,7 +104,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(alpha_is_two_where_the_variance_ends),
         cmocka_unit_test(alpha_runs_from_a_millionth_to_the_limit),
-        cmocka_unit_test(a_hump_that_appears_nearby_is_not_missed),
+        cmocka_unit_test(a_mode_that_appears_nearby_is_not_missed),
         cmocka_unit_test(every_answer_without_an_alpha_has_its_status),
         cmocka_unit_test(a_sign_change_without_a_root_is_refused),
     };

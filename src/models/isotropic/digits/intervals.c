@@ -10,6 +10,11 @@
 /* How far beyond the last mode its tail starts to be compressed. */
 #define KNEE_DISTANCE 2.0
 
+/* A climb ends at this second difference in nats, a third of a width from the top; or at this
+ * stride, which is far below the width of any mode within the limits. */
+#define FLAT_TOP 0.125
+#define LEAST_STRIDE 1e-11
+
 typedef struct {
     bool past_kink;
     double w, width;
@@ -53,7 +58,7 @@ static local_mode climb(const log_integrand *params, double w, double stride)
         if (left > height || right > height) {
             w += left > right ? -stride : stride;
             height = fmaxl(left, right);
-        } else if (2 * height - left - right < 0.125 || stride < 1e-11) {
+        } else if (2 * height - left - right < FLAT_TOP || stride < LEAST_STRIDE) {
             break;
         }
         stride /= 2;

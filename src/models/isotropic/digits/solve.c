@@ -8,6 +8,11 @@
 /* An alpha below 2^LOWEST_ALPHA_ORDER is not looked for. */
 enum { LOWEST_ALPHA_ORDER = -16384 };
 
+/* The end of a regime is looked for within this many errors of its value in doubles, and this share
+ * of it, which is a 40th of the spacing of the scan that found it. */
+#define END_ERRORS 16.0
+#define END_SHARE 1e-3
+
 /* Returns OK or UNSTABLE, and the binary order of rho. */
 static alphacalc_status rho_digits(digits_request *q, alphacalc_estimate known, char *text,
                                    long *order)
@@ -113,7 +118,7 @@ static bool vanishes_at_eta(void *context, mpq_srcptr eta)
 static alphacalc_status refine_end(regime *moment, alphacalc_estimate eta, char *text)
 {
     digits_request *q = moment->q;
-    double reach = fmin(eta.value / 2, 16 * eta.error + 1e-3 * eta.value);
+    double reach = fmin(eta.value / 2, END_ERRORS * eta.error + END_SHARE * eta.value);
     mpfr_t lowest, highest;
     mpfr_inits2(growth_precision(bits_for_digits(q->digits)), lowest, highest, (mpfr_ptr)NULL);
     mpfr_set_d(highest, eta.value + reach, NEAR);

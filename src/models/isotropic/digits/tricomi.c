@@ -10,6 +10,9 @@
 /* A series is cut off this far below the error allowed, since its remainder spans many terms. */
 enum { REMAINDER_BITS = 10 };
 
+/* The longest moment series, past which quadrature takes over. It affects only the time. */
+enum { TERMS_PER_BIT = 16, SPARE_TERMS = 256 };
+
 void tricomi_init(tricomi *g, mpfr_srcptr a, double kappa, long bits)
 {
     *g = (tricomi){.a = a, .kappa = kappa, .bits = bits, .whole = roundl(mpfr_get_ld(a, NEAR))};
@@ -43,7 +46,7 @@ static long moment_terms(const tricomi *g, long double z, long bits)
     long double term = 0;
     long double last_even = 1;
     long double sum = 1;
-    for (long n = 1; n < 16 * bits + 256 && isfinite(sum); n++) {
+    for (long n = 1; n < TERMS_PER_BIT * bits + SPARE_TERMS && isfinite(sum); n++) {
         long double v = ((g->whole - n) + g->fraction) * inverse;
         long double next = v * (n * term + carried) / (n + 1);
         sum += next;

@@ -10,6 +10,11 @@
  * finer than the total, for the errors of a thousand of them. */
 enum { TOP_ORDER = 256, MOST_SPLITS = 64, PANEL_BITS = 10 };
 
+/* A panel is halved if its middle is STEEP_BITS below an end. From JUDGED_ORDER on, it is also
+ * halved if it lacks more than so many times the bits that the last doubling gained: at that order,
+ * and at the later ones. These affect only the time. */
+enum { STEEP_BITS = 32, JUDGED_ORDER = 32, FIRST_PATIENCE = 10, LATER_PATIENCE = 4 };
+
 typedef struct {
     const exact_schedule *exact;
     mpfr_srcptr s;
@@ -113,8 +118,9 @@ static alphacalc_status converge_on(averaging *mean, const panel *part, mpfr_ptr
         }
         long gain = binary_order(value) - binary_order(change) - gained;
         gained += gain;
-        bool steep = binary_order(mean->heights + TOP_ORDER / 2) < top - 32;
-        if (steep || (order >= 32 && missing > (order < 64 ? 10 : 4) * gain)) {
+        bool steep = binary_order(mean->heights + TOP_ORDER / 2) < top - STEEP_BITS;
+        long patience = order < 2 * (size_t)JUDGED_ORDER ? FIRST_PATIENCE : LATER_PATIENCE;
+        if (steep || (order >= JUDGED_ORDER && missing > patience * gain)) {
             break;
         }
     }

@@ -2,10 +2,9 @@
 
 #include "core/numeric.h"
 
-/* Past e^100, a known part of 1 is lost in rounding. */
 static bool known_matters(const centred_form *form)
 {
-    return form->has_known && form->top < 100;
+    return form->has_known && form->top < LOG_OVERWHELMING;
 }
 
 /* e^top / (known + s e^top I) */

@@ -9,6 +9,9 @@
 
 #include <stdbool.h>
 
+/* In nats. Beside a term this large, what is known exactly is lost in rounding. */
+#define LOG_OVERWHELMING 100.0
+
 /* The means that a method supplies, all divided by e^top. */
 enum {
     TERM_VALUE, /* of the term */

@@ -13,6 +13,11 @@
 #define MOST_BULGE 1.0
 #define MOST_RISE 8.0
 
+/* A chi^2 density has fallen by 100 nats this far below its top in log X, and by several hundred
+ * this far above twice its top in X. */
+#define LEFT_TAIL 200.0
+#define RIGHT_TAIL 1000.0
+
 static cover_cell cell_between(const residual *f, double low, double low_height, double high,
                                double high_height)
 {
@@ -31,11 +36,10 @@ static bool is_even(const cover *mesh, const cover_cell *cell)
 
 static void start(cover *mesh, const residual *f)
 {
-    /* Once tX > 2, every top has X < b + 4s. The density is negligible 1,000 above twice that,
-     * and e^200 times below b. */
-    double high = log(2 + (8 * f->form.s + 1000) / f->b + 4 / f->step);
+    /* Once tX > 2, every top has X < b + 4s. */
+    double high = log(2 + (8 * f->form.s + RIGHT_TAIL) / f->b + 4 / f->step);
     mesh->kink = -log(f->step);
-    double ends[] = {smaller(mesh->kink, 0) - 200, mesh->kink, high};
+    double ends[] = {smaller(mesh->kink, 0) - LEFT_TAIL, mesh->kink, high};
     mesh->count = 2;
     for (size_t i = 0; i < mesh->count; i++) {
         mesh->cells[i] = cell_between(f, ends[i], residual_height(f, ends[i]), ends[i + 1],

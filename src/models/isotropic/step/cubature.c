@@ -13,6 +13,17 @@
 /* hcubature's error estimate never falls below 50 roundings. */
 #define FINEST_TOLERANCE 1e-13
 
+/* The first pass has this many times less than --tol, for the sum over the pieces and for the way
+ * from log h to alpha, and at most the second value. The root finder refines if it must. */
+#define FIRST_GAIN 200.0
+#define COARSEST_TOLERANCE 1e-7
+
+/* The slope's integrand is the value's times a smooth factor, a log that is well below this. */
+#define SLOPE_FACTOR 100.0
+
+/* The cells that one call of hcubature starts with. It halves them again where it must. */
+enum { CELLS_PER_PIECE = 4 };
+
 /* These only stop an integral that cannot converge. */
 enum { MOST_LINES = 4000, MOST_ALONG_LINE = 2000 };
 
@@ -66,11 +77,12 @@ static int across_lines(unsigned dimensions, const double *x, void *context, uns
     return failed;
 }
 
-/* The last cell of the piece that begins with `first`: up to four that touch, short of the kink. */
+/* The last cell of the piece that begins with `first`: cells that touch, short of the kink. */
 static size_t piece_end(const cover *mesh, size_t first)
 {
     size_t last = first;
-    while (last + 1 < mesh->count && last - first < 3 && mesh->cells[last].high != mesh->kink &&
+    while (last + 1 < mesh->count && last - first < CELLS_PER_PIECE - 1 &&
+           mesh->cells[last].high != mesh->kink &&
            mesh->cells[last].high == mesh->cells[last + 1].low) {
         last++;
     }
@@ -116,8 +128,7 @@ static alphacalc_status integrate(const cubature_method *self, step_point *point
             return work.overflowed ? ALPHACALC_INACCURATE : ALPHACALC_NO_MEMORY;
         }
     }
-    /* The slope's integrand is the value's times a smooth factor, so it is about as accurate. */
-    errors[TERM_SLOPE] += errors[TERM_VALUE] * (100 + fabs(means[TERM_SLOPE]));
+    errors[TERM_SLOPE] += errors[TERM_VALUE] * (SLOPE_FACTOR + fabs(means[TERM_SLOPE]));
     point->result = centred_growth(&work.f.form, means, errors, point->uncertainty);
     return isfinite(point->result.value + total_error(&point->result)) ? ALPHACALC_OK
                                                                        : ALPHACALC_INACCURATE;
@@ -163,7 +174,7 @@ step_method *cubature_method_new(const setting *run)
     *self = (cubature_method){
         .base = {.evaluate = evaluate, .refine = refine},
         .run = run,
-        .tolerance = clamp(run->tol / 200, FINEST_TOLERANCE, 1e-7),
+        .tolerance = clamp(run->tol / FIRST_GAIN, FINEST_TOLERANCE, COARSEST_TOLERANCE),
     };
     return &self->base;
 }

@@ -13,8 +13,7 @@ void grid_space_free(grid_space *space)
  */
 static double left_reach(double k, double margin)
 {
-    /* For a small k the tail is long, and |L| grows along it; the 7 nats are calibrated. */
-    double r = 2 * (margin + 7 / sqrt(k)) / k;
+    double r = 2 * (margin + LEFT_TAIL_MARGIN / sqrt(k)) / k;
     return r > 2 ? 1 + r : r / 2 + sqrt(2 * r);
 }
 
@@ -72,7 +71,8 @@ static void put_column(const integrand *f, grid_space *space, size_t j, double l
     field(space, OFFSET)[j] = offset;
     field(space, LOG_RATIO)[j] = log_ratio;
     double log_density = f->y_height + chi_square_log_shape(f->k, offset, log_ratio);
-    field(space, WEIGHT)[j] = minus_one && log_density > -500 ? width * exp(log_density) : 0;
+    field(space, WEIGHT)[j] =
+        minus_one && log_density > -MOST_EXPONENT ? width * exp(log_density) : 0;
     field(space, LOG_WEIGHT)[j] = log_density + log(width);
 }
 

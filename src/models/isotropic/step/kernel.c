@@ -3,6 +3,7 @@
 
 #include "core/numeric.h"
 #include "models/isotropic/step/lanes.h"
+#include "models/isotropic/step/tuning.h"
 
 #ifndef KERNEL_NAME
 #define KERNEL_NAME sum_grid_plain
@@ -69,11 +70,9 @@ LANES_INLINE void sum_row(const node_grid *grid, size_t index, bool minus_one, d
         }
         for (size_t n = 0, j = first; n < count; n++, j += LANES) {
             lanes exponent = s * log_norm[n];
-            /* Only negligible nodes meet these bounds, which keep clear of overflow and subnormals.
-             */
-            exponent = minus_one ? lanes_min(exponent, lanes_of(500))
+            exponent = minus_one ? lanes_min(exponent, lanes_of(MOST_EXPONENT))
                                  : exponent + row->weight + lanes_load(grid->log_weight + j);
-            fraction[n] = lanes_exp_parts(lanes_max(exponent, lanes_of(-300)), &power[n]);
+            fraction[n] = lanes_exp_parts(lanes_max(exponent, lanes_of(LEAST_EXPONENT)), &power[n]);
         }
         for (size_t n = 0, j = first; n < count; n++, j += LANES) {
             lanes offset = lanes_load(grid->offset + j);

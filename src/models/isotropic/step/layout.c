@@ -104,9 +104,7 @@ static void add_side(layout *plan, piece_side side, const mode *modes, size_t co
         to_kink.strength =
             MAP_ONSET_KINK * pow(smaller(near, sqrt(f->t)) / distance, 1 / to_kink.scale);
     }
-    /* Degrees of freedom for the bend of the coordinate, calibrated. Above the kink, a weight that
-     * is Gaussian in u falls double-exponentially in it. */
-    double extra = 4 + (side == ABOVE_KINK ? 2 * sqrt(smaller(f->b, 64)) : 0);
+    double extra = BEND_ORDER + (side == ABOVE_KINK ? 2 * sqrt(smaller(f->b, MOST_BEND_BATCH)) : 0);
     double slope = side == BELOW_KINK ? part.gap : part.gap / part.u; /* of log u */
     part.left = side == BELOW_KINK ? (de_map){flat_u * fabs(part.gap) / part.u, 1} : to_kink;
     part.right = side == BELOW_KINK ? to_kink : (de_map){0, 1};
@@ -149,9 +147,7 @@ layout layout_of(const integrand *f, double depth)
     double least_s = plan.minus_one ? 0 : f->s;
     if (f->k > 0) {
         slice kink = slice_at(f, 1, 0, 1 / f->step - 1, -log(f->step));
-        /* A kink far out in the tail has a large |L|, and a weight that grows fast towards the
-         * bulk. */
-        double extra = clamp(-kink.log_weight / 4, 0, 4);
+        double extra = clamp(-FAR_KINK_SHARE * kink.log_weight, 0, MOST_FAR_KINK_MARGIN);
         double margin = margin_of(&plan, kink.log_mass - plan.log_mass) + extra;
         double plain_margin = plan.minus_one ? margin_of(&plan, kink.log_weight) + extra : -1;
         kink_frequency = larger(frequency_for_kink(&plan, f->s, margin),

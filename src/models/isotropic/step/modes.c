@@ -11,6 +11,9 @@
 #define ROOT_SLACK 1e-5
 enum { MOST_NEWTON_STEPS = 1000 };
 
+/* Below this x, a rough log mass takes x for log(1 + x), which is then off by 5e-7 nats. */
+#define TINY 1e-3
+
 /* Stirling's formula with its remainder Gamma* keeps the digits that lgamma would cancel. */
 static double chi_square_log_height(double n)
 {
@@ -49,7 +52,7 @@ void find_slice_top(const integrand *f, slice *cut)
 /* log(1 + x) - x, without the logarithm where a series serves. */
 static double log1p_deficit(double x)
 {
-    return log1p_minus_x(x, fabs(x) > 0.125 ? log(1 + x) : 0);
+    return log1p_minus_x(x, fabs(x) > LOG_SERIES_REACH ? log(1 + x) : 0);
 }
 
 void weigh_slice(const integrand *f, double offset, double log_ratio, slice *cut)
@@ -61,12 +64,12 @@ void weigh_slice(const integrand *f, double offset, double log_ratio, slice *cut
         double sharper = y_offset * cut->y_share;
         double deficit = log1p_deficit(y_offset);
         cut->y_log_ratio = y_offset + deficit;
-        cut->log_mass += f->k / 2 * deficit - (sharper > 1e-3 ? log(1 + sharper) : sharper) / 2;
+        cut->log_mass += f->k / 2 * deficit - (sharper > TINY ? log(1 + sharper) : sharper) / 2;
     }
     double excess = cut->u * (cut->u - 2 + f->t * cut->y);
     double z = square(cut->gap) + f->t * cut->u * cut->y;
-    cut->log_norm =
-        (fabs(excess) <= 0.125 ? excess + log1p_deficit(excess) : log(larger(z, DBL_MIN))) / 2;
+    bool near_one = fabs(excess) <= LOG_SERIES_REACH;
+    cut->log_norm = (near_one ? excess + log1p_deficit(excess) : log(larger(z, DBL_MIN))) / 2;
     cut->log_mass += f->s * cut->log_norm;
 }
 

@@ -29,6 +29,12 @@ enum { LOW, HIGH, SIDES };
 /* The logistic law's scale, in widths of the target. Its own deviation is then 1.6 widths. */
 #define LOGISTIC_SCALE 0.9
 
+/* The proposal's mode is found to this much in z, and its width by a few parabolas from a first
+ * guess. A poor fit only widens the interval. */
+#define MODE_TOL 1e-7
+#define FIRST_WIDTH 0.5
+enum { PARABOLAS = 3 };
+
 /* Samples for each batch. One costs d + 2 units, and MOST_WORK of those take a few seconds. */
 enum { FIRST_DRAWS = 32, LEAST_LIMIT = 64, MOST_WORK = 1 << 18 };
 
@@ -82,7 +88,7 @@ static void fit_proposal(const norm_point *point, tail *side, const wishart *mea
 {
     double low = NEAREST;
     double high = FARTHEST;
-    while (high - low > 1e-7) {
+    while (high - low > MODE_TOL) {
         double left = 0.55 * low + 0.45 * high;
         double right = 0.45 * low + 0.55 * high;
         if (log_target(point, side, mean, left) < log_target(point, side, mean, right)) {
@@ -93,8 +99,8 @@ static void fit_proposal(const norm_point *point, tail *side, const wishart *mea
     }
     double top = log_target(point, side, mean, low);
     side->mode = low;
-    side->width = 0.5;
-    for (int i = 0; i < 3 && top > NEGLIGIBLE; i++) {
+    side->width = FIRST_WIDTH;
+    for (int i = 0; i < PARABOLAS && top > NEGLIGIBLE; i++) {
         double drop = 2 * top - log_target(point, side, mean, low - side->width) -
                       log_target(point, side, mean, low + side->width);
         side->width /= sqrt(drop);

@@ -121,7 +121,7 @@ bool quad_expand(const integrand *f, double uncertainty, double depth, grid_kern
 static bool extend(const expansion *known, double depth, double s, growth *result)
 {
     double shift = s - known->s;
-    if (known->depth != depth || fabs(shift) > known->s / 4 ||
+    if (known->depth != depth || fabs(shift) > TAYLOR_SHARE * known->s ||
         fabs(shift) * known->reach > TAYLOR_REACH) {
         return false;
     }
@@ -236,8 +236,7 @@ step_method *quad_method_new(const setting *run)
     if (!self) {
         return NULL;
     }
-    /* An error in log h reaches alpha multiplied by about sqrt(d): a spread over a drift. */
-    double depth = log(4 * ERROR_FACTOR * sqrt(smaller(run->d, 1e3)) / run->tol);
+    double depth = log(4 * ERROR_FACTOR * sqrt(smaller(run->d, MOST_PLANNED_D)) / run->tol);
     *self = (quad_method){{quad_evaluate, quad_refine, false},
                           run,
                           integrand_of(run->d, run->b, 0, 0),

@@ -11,6 +11,10 @@
  * way. */
 #define MAP_WIDTHS 2.5
 
+/* The range of log(Y / k). Below it lies e^-100 of a chi^2(1); no top is above log(1e9). */
+#define LEAST_LOG_Y (-200.0)
+#define MOST_LOG_Y 40.0
+
 /* The log density of log V at V = n, for V ~ chi^2(n). */
 static double log_peak_density(double n)
 {
@@ -104,10 +108,9 @@ static double controlled_term(double s, const node *at, double *slope)
     return s > 0 ? concave - log1p_minus_x(rise, exponent) / s : concave;
 }
 
-/* Where R^(s/2) exceeds e^100, the control variates are lost in rounding. */
 static bool is_controlled(const residual *f, const node *at)
 {
-    return f->form.has_known && f->form.s * at->log_ratio < 200;
+    return f->form.has_known && f->form.s * at->log_ratio < 2 * LOG_OVERWHELMING;
 }
 
 void residual_add(const residual *f, const residual_line *line, double place, double weight,
@@ -120,7 +123,7 @@ void residual_add(const residual *f, const residual_line *line, double place, do
         double stretch = 1 / (1 - square(tau));
         y = line->y + MAP_WIDTHS * line->y_width * tau * stretch;
         weight *= 2 * MAP_WIDTHS * line->y_width * (1 + square(tau)) * square(stretch);
-        if (!(y > -200 && y < 40)) {
+        if (!(y > LEAST_LOG_Y && y < MOST_LOG_Y)) {
             return;
         }
     }

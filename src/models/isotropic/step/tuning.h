@@ -24,6 +24,20 @@
 #define MINUS_ONE_TILT 8.0
 #define MINUS_ONE_LOG_H 30.0
 
+/* A line along Y reaches this much further left, over sqrt(k): for a small k the tail is long, and
+ * |L| grows along it. Calibrated. */
+#define LEFT_TAIL_MARGIN 7.0
+
+/* A kink far out in the tail has a large |L|, and a weight that grows fast towards the bulk. Its
+ * margin gains this share of its depth, up to the limit. Calibrated. */
+#define FAR_KINK_SHARE 0.25
+#define MOST_FAR_KINK_MARGIN 4.0
+
+/* The degrees of freedom that the bend of a piece's coordinate adds. Above the kink, a weight that
+ * is Gaussian in u falls double-exponentially, which adds 2 sqrt(b) up to this b. Calibrated. */
+#define BEND_ORDER 4.0
+#define MOST_BEND_BATCH 64.0
+
 /* Splitting at the kink costs about as many nodes as a mesh that is this many times finer. */
 #define COST_OF_SPLIT 2.2
 
@@ -49,8 +63,17 @@
 #define MOST_REFINEMENT 4.0
 
 /* Taylor's series in s serves up to this shift times the largest |L|, where its terms still fall
- * from the second on. */
+ * from the second on; and up to this share of s, for which the nodes were placed. */
 #define TAYLOR_REACH 2.0
+#define TAYLOR_SHARE 0.25
+
+/* An error in log h reaches alpha multiplied by about sqrt(d): a spread over a drift. The first
+ * pass allows for that up to this d, past which the root finder refines if it must. */
+#define MOST_PLANNED_D 1e3
+
+/* Only negligible nodes meet these exponents, which keep sums clear of overflow and subnormals. */
+#define MOST_EXPONENT 500.0
+#define LEAST_EXPONENT (-300.0)
 
 /* Fewer stepsizes than this, at some microseconds each, are not worth waking a thread. */
 enum { POINTS_PER_TASK = 16 };

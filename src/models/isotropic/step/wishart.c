@@ -9,6 +9,9 @@
 /* They leave 2e-7 of the first bracket, far below the sampling error. */
 enum { BISECTIONS = 22 };
 
+/* A running product goes into its log at a third of the exponent's range. */
+#define LARGE_PRODUCT 1e100
+
 void wishart_mean(wishart *matrix, double b)
 {
     for (size_t i = 0; i < matrix->size; i++) {
@@ -52,7 +55,7 @@ double wishart_log_determinant(const wishart *matrix, double w)
     double shift = -w;
     for (size_t i = 0; i < matrix->size; i++) {
         product *= fabs(next_pivot(matrix, i, w, &shift));
-        if (product > 1e100 || product < 1e-100) {
+        if (product > LARGE_PRODUCT || product < 1 / LARGE_PRODUCT) {
             sum += log(product);
             product = 1;
         }
