@@ -16,7 +16,9 @@
     X(cblas_dtrmm)                                                                                 \
     X(openblas_get_num_threads)                                                                    \
     X(openblas_set_num_threads)
-#define LAPACK_FUNCTIONS(X) X(LAPACKE_dgeev) X(LAPACKE_dgesv) X(LAPACKE_dsyevd)
+#define LAPACK_FUNCTIONS(X)                                                                        \
+    X(LAPACKE_dgbtrf_work)                                                                         \
+    X(LAPACKE_dgbtrs_work) X(LAPACKE_dgeev) X(LAPACKE_dgesv) X(LAPACKE_dsyevd)
 
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
@@ -183,4 +185,20 @@ alphacalc_status dense_solve(matrix a, matrix b)
                                           (int)a.stride, pivots, b.cells, (int)b.stride));
     free(pivots);
     return status;
+}
+
+alphacalc_status dense_band_factor(dense_band a)
+{
+    enter();
+    return leave_lapack(loaded.LAPACKE_dgbtrf_work(LAPACK_COL_MAJOR, (int)a.size, (int)a.size,
+                                                   (int)a.width, (int)a.width, a.cells,
+                                                   (int)dense_band_stride(a), a.pivots));
+}
+
+void dense_band_solve(dense_band a, bool transposed, double *b)
+{
+    enter();
+    leave_lapack(loaded.LAPACKE_dgbtrs_work(LAPACK_COL_MAJOR, transposed ? 'N' : 'T', (int)a.size,
+                                            (int)a.width, (int)a.width, 1, a.cells,
+                                            (int)dense_band_stride(a), a.pivots, b, (int)a.size));
 }

@@ -58,4 +58,27 @@ alphacalc_status dense_eigen(matrix a, double *real, double *imaginary, double *
 /* Overwrites b with the solution of a x = b. INACCURATE if a is singular. */
 alphacalc_status dense_solve(matrix a, matrix b);
 
+/* A square matrix of any signs that is 0 further than `width` from its diagonal. */
+typedef struct {
+    double *cells; /* a stride for each row, which leaves room for pivoting */
+    int *pivots;   /* one for each row */
+    size_t size, width;
+} dense_band;
+
+static inline size_t dense_band_stride(dense_band a)
+{
+    return 3 * a.width + 1;
+}
+
+static inline double *dense_band_cell(dense_band a, size_t row, size_t column)
+{
+    return a.cells + row * dense_band_stride(a) + 2 * a.width + column - row;
+}
+
+/* INACCURATE if a is singular. */
+alphacalc_status dense_band_factor(dense_band a);
+
+/* After that, overwrites b with the solution of a x = b, or of x a = b. */
+void dense_band_solve(dense_band a, bool transposed, double *b);
+
 #endif

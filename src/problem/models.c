@@ -8,6 +8,7 @@
 static const model *const models[] = {
     &table_model,
     &spectrum_model,
+    &momentum_model,
     &decay_model,
     &isotropic_model,
 };

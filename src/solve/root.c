@@ -195,7 +195,8 @@ static alphacalc_status find_root(const setting *run, search *state, alphacalc_e
         double rounding = 0;
         *alpha = conclude(state, &rounding);
         double goal = run->tol * larger(1, alpha->value);
-        double wish = source->sampled ? goal : smaller(goal, TINY_ALPHA_TOL * alpha->value);
+        double wish =
+            source->sampled ? goal : smaller(goal, larger(run->tol, TINY_ALPHA_TOL) * alpha->value);
         double factor = shortfall(alpha->error, rounding, larger(wish, 1.1 * rounding));
         factor = larger(factor * (wish < goal), shortfall(alpha->error, rounding, goal));
         if (factor <= 1) {

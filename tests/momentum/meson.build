@@ -1,1 +1,1 @@
-unit_tests = ['decay', 'options']
+unit_tests = ['decay', 'options', 'transfer']

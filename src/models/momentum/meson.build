@@ -1,1 +1,2 @@
 library_sources += files('decay.c', 'model.c', 'overshoot.c')
+subdir('transfer')

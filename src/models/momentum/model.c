@@ -38,6 +38,33 @@ static alphacalc_status variance_end(const setting *run, double *eta)
     return ALPHACALC_OK;
 }
 
+bool has_one_momentum(const setting *run)
+{
+    bool same = true;
+    for (size_t j = 0; run->sgd.momenta && j < run->levels; j++) {
+        same &= run->sgd.momenta[j] == run->sgd.beta;
+    }
+    return same;
+}
+
+size_t momentum_period(const setting *run)
+{
+    const schedule *plan = &run->plan;
+    bool alike = plan->lowest == plan->highest && has_one_momentum(run);
+    return alike ? 1 : (size_t)smaller(plan->total_weight, 1e18);
+}
+
+const model momentum_model = {
+    .name = "--momentum",
+    .takes_optimizer = true,
+    .is_described = has_momentum,
+    .variance = mean_curvature,
+    .variance_end = variance_end,
+    .open_rate = transfer_rate_open,
+    .tolerances = {[METHOD_QUAD] = 1e-5},
+    .explores_claims = true,
+};
+
 const model decay_model = {
     .name = "--weight-decay or --loss mse",
     .takes_optimizer = true,

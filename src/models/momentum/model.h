@@ -5,6 +5,8 @@
 #include "core/numeric.h"
 #include "model/model.h"
 
+extern const model momentum_model;
+
 /* Weight decay or the whole mean squared error, without momentum. The state is x alone. */
 extern const model decay_model;
 
@@ -20,7 +22,19 @@ static inline double mean_curvature(const setting *run)
     return loss_curvature(run) + run->sgd.decay;
 }
 
+/* The gradient less its mean, over mu, is this times |x| (X - b, sqrt(X) N). */
+static inline double noise_scale(const setting *run)
+{
+    return loss_curvature(run) / mean_curvature(run) / run->b;
+}
+
+bool has_one_momentum(const setting *run);
+
+/* The steps in a cycle; 1 if they are all alike. */
+size_t momentum_period(const setting *run);
+
 /* The members of the models that have files of their own. */
+alphacalc_status transfer_rate_open(const setting *run, rate **result);
 alphacalc_status decay_rate_open(const setting *run, rate **result);
 alphacalc_estimate decay_regeneration(rate *source, double log_rate_error);
 
