@@ -11,6 +11,9 @@
 /* A moment is scaled back to 1 once it has grown or shrunk by this power of two. */
 enum { RESCALE_BITS = 64 };
 
+/* An axis is held at this share of the loss, so that no revival is lost to underflow. */
+#define LEAST_SHARE 1e-200
+
 /* The mean steps of an axis, multiplied over some steps. */
 typedef struct {
     long double at[2][2]; /* over 2^exponent */
@@ -29,7 +32,8 @@ typedef struct {
     double exponent; /* sources are over 2^exponent */
 
     double *whole, *kick;
-    double *last, *least, *most; /* of each axis: its size, and the range of its share */
+    double *last, *least; /* of each axis: its size, and its least share of the loss so far */
+    double revival;       /* the most by which a share has risen */
 } cycle;
 
 /* ---- D ---- */
@@ -155,7 +159,7 @@ static void resolve(renewal *base, size_t first, size_t end, matrix sources, mat
 
 /* ---- F ---- */
 
-static void rescale(double *values, size_t count, double power)
+static void shift(double *values, size_t count, double power)
 {
     for (size_t i = 0; i < count; i++) {
         values[i] = ldexp(values[i], (int)clamp(power, -4000, 4000));
@@ -182,8 +186,12 @@ static double watch(cycle *self, sgd_step step)
         total += rows->spectrum[i] * (self->last[i] = size);
     }
     for (size_t i = 0; i < rows->dimension && total > 0; i++) {
+        if (self->last[i] < LEAST_SHARE * total) {
+            self->whole[i * self->base.parts * self->base.parts] += LEAST_SHARE * total;
+            self->last[i] = axis_size(self, i);
+        }
         self->least[i] = smaller(self->least[i], self->last[i] / total);
-        self->most[i] = larger(self->most[i], self->last[i] / total);
+        self->revival = larger(self->revival, self->last[i] / total / self->least[i]);
     }
     return DBL_EPSILON *
            (4 + 4 * smaller(step.reach * self->base.map.curvature[0], 2) * sqrt(shrinkage));
@@ -194,11 +202,7 @@ static double watch(cycle *self, sgd_step step)
 static double leakage(const cycle *self)
 {
     const features *rows = self->base.map.run->features;
-    double revival = 0;
-    for (size_t i = 0; rows->count > 0 && rows->dimension > 1 && i < rows->dimension; i++) {
-        revival += self->most[i] / larger(self->least[i], DBL_MIN);
-    }
-    return square(16 * DBL_EPSILON) * revival;
+    return rows->count > 0 ? square(16 * DBL_EPSILON) * self->revival : 0;
 }
 
 /* Keeps the whole moment, and with it the source, within range. Returns the power taken out. */
@@ -216,9 +220,9 @@ static int keep_in_range(cycle *self, double *source)
     if (abs(power) < RESCALE_BITS) {
         return 0;
     }
-    rescale(self->whole, count, -power);
-    rescale(source, count, -power);
-    rescale(self->last, map->run->features->dimension, -power);
+    shift(self->whole, count, -power);
+    shift(source, count, -power);
+    shift(self->last, map->run->features->dimension, -power);
     return power;
 }
 
@@ -232,7 +236,7 @@ static alphacalc_status scatter_period(renewal *base, const double *form, bool f
     memcpy(self->whole, form, moment_size(map) * sizeof *form);
     memset(source, 0, moment_size(map) * sizeof *source);
     for (size_t i = 0; fresh && i < map->run->features->dimension; i++) {
-        self->last[i] = self->most[i] = 0;
+        self->last[i] = self->revival = 0;
         self->least[i] = INFINITY;
     }
     double exponent = 0;
@@ -257,7 +261,7 @@ static alphacalc_status scatter_period(renewal *base, const double *form, bool f
         self->exponent = exponent;
         base->rounding = rounding + leakage(self);
     }
-    rescale(source, moment_size(map), exponent - self->exponent);
+    shift(source, moment_size(map), exponent - self->exponent);
     return ALPHACALC_OK;
 }
 
@@ -298,7 +302,7 @@ alphacalc_status renewal_open_cycle(const setting *run, allowance work, renewal 
     size_t size = moment_size(&self->base.map);
     self->products[0] = malloc(2 * d * sizeof(axis_product));
     self->deficits = malloc(d * sizeof *self->deficits);
-    self->whole = calloc(2 * size + 3 * d, sizeof *self->whole);
+    self->whole = calloc(2 * size + 2 * d, sizeof *self->whole);
     if (!self->products[0] || !self->deficits || !self->whole) {
         return ALPHACALC_NO_MEMORY;
     }
@@ -306,7 +310,6 @@ alphacalc_status renewal_open_cycle(const setting *run, allowance work, renewal 
     self->kick = self->whole + size;
     self->last = self->kick + size;
     self->least = self->last + d;
-    self->most = self->least + d;
     for (size_t i = 0; i < 2 * d; i++) {
         if (!allowance_spend(&self->base.work, 1000 * (double)plan->states)) {
             return ALPHACALC_NONE;

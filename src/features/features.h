@@ -25,4 +25,7 @@ double features_variance(const setting *run);
 alphacalc_status features_variance_end(const setting *run, double *eta);
 alphacalc_status features_exact_variance_end(const setting *run, alphacalc_estimate *eta);
 
+/* The model's `variance_margin`. */
+alphacalc_status features_variance_margin(const setting *run, alphacalc_estimate *margin);
+
 #endif

@@ -13,9 +13,6 @@ enum { FEWEST_ROUNDS = 4, USUAL_ROUNDS = 60 };
 /* A form of more numbers than this would need gigabytes. */
 #define LARGEST_FORM 1e7
 
-/* log lambda below which lambda is 0 in doubles. */
-#define LEAST_LOG (-700)
-
 bool allowance_spend(allowance *work, double cost)
 {
     work->left -= cost;
@@ -45,7 +42,7 @@ alphacalc_status renewal_new(const setting *run, const renewal *methods, size_t 
         return ALPHACALC_NO_MEMORY;
     }
     /* The rows of a mean step sum to at most 2 + 2t in size. */
-    self->floor = LEAST_LOG;
+    self->floor = LEAST_LOG_RATE;
     self->ceiling = 2 * log(3 + 2 * self->map.curvature[0]);
     self->rounding = 16 * DBL_EPSILON;
     double numbers = (double)self->map.noise.entries * (double)self->states;
@@ -86,6 +83,6 @@ double wobble_curvature(const features *rows, size_t axis, double t, bool wobble
 
 sgd_step wobble_step(sgd_step step, bool wobbled)
 {
-    step.beta *= wobbled ? 1 + 2 * DBL_EPSILON : 1;
-    return step;
+    double factor = wobbled ? 1 + 4 * DBL_EPSILON : 1;
+    return (sgd_step){step.reach, factor * step.carry, factor * step.beta};
 }

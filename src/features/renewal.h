@@ -11,6 +11,9 @@
 #include "features/moment.h"
 #include "linalg/dense.h"
 
+/* log lambda below which lambda is 0 in doubles. */
+#define LEAST_LOG_RATE (-700)
+
 /* Multiplications that may still be spent, and a deadline if there is a caller. */
 typedef struct {
     double left;

@@ -14,12 +14,22 @@
 #define DEAR_GOAL 1e-9
 #define DEAR 1e9
 
+/* The uncertainty of a log root, as a share of it, that settles its sign: at the pole, where a
+ * hidden eigenvalue would go unchecked, and in a reading that a search will follow up. */
+#define POLE_SHARE 1e-6
+#define PINNED_SHARE 0.04
+
+/* The log of a root that is infinite past the pole, and of one that is 0. */
+#define PAST_POLE 40
+#define NO_SCATTER (-1e9)
+
 /* A relative residual that is all rounding, and one that is if it stops falling. */
 #define LEAST_RESIDUAL (8 * DBL_EPSILON)
 #define STALLED_RESIDUAL 1e-12
 
-/* No result is given from a root that is less certain than this. */
+/* No result is given from a root that is less certain than this; and no sign. */
 #define WORST_UNCERTAINTY 1e-4
+#define WORST_PINNED 0.5
 
 /* Caps: on changes of scale before and after the first solution, on rounds within one scale, on
  * rounds without progress, and on steps towards one balance. */
@@ -30,6 +40,7 @@ typedef struct {
     subspace *space;
     double pole;
     double nearest; /* the least distance that the pole's rounding allows */
+    bool is_pinned; /* the unknown stays, and the log of the root is what is wanted */
 } search;
 
 typedef struct {
@@ -57,6 +68,9 @@ static bool balance(const search *self, root_measure *measure, bool wobbled, dou
         double miss = at->log_root - target;
         if (isnan(miss) || self->problem->work.left < 0) {
             return false;
+        }
+        if (self->is_pinned) {
+            return true;
         }
         double slope = (at->log_root - last.log_root) / log(at->distance / last.distance);
         at->slope = slope < 0 && isfinite(slope) ? slope : at->slope;
@@ -100,6 +114,15 @@ static alphacalc_status warm_up(const search *self, point *at)
     }
 }
 
+/* The uncertainty that will do where only the side of 1 on which the root lies matters. */
+static double enough_for_sign(const search *self, const point *at)
+{
+    if (self->is_pinned) {
+        return smaller(PINNED_SHARE * fabs(at->log_root), WORST_PINNED / 2);
+    }
+    return at->distance == self->nearest ? POLE_SHARE * clamp(-at->log_root, 0, 1) : 0;
+}
+
 static alphacalc_status converge(const search *self, double goal, point *at, ritz_quality *quality)
 {
     double best = INFINITY;
@@ -112,13 +135,11 @@ static alphacalc_status converge(const search *self, double goal, point *at, rit
         *quality = subspace_assess(self->space);
         stalled = quality->residual < best / 2 ? 0 : stalled + 1;
         best = stalled ? best : quality->residual;
-        /* Next to the pole it is enough to know that the root is below 1. */
-        double enough = at->distance == self->nearest ? clamp(-at->log_root, 0, 1) * 1e-6 : 0;
-        bool is_done = quality->uncertainty <= larger(goal, enough) ||
+        bool is_done = quality->uncertainty <= larger(goal, enough_for_sign(self, at)) ||
                        quality->residual <= LEAST_RESIDUAL ||
                        (stalled >= STALL && quality->residual <= STALLED_RESIDUAL);
         alphacalc_status status = is_done ? ALPHACALC_REFUTED : subspace_expand(self->space);
-        if (status == ALPHACALC_REFUTED && tolerance <= goal / 4) {
+        if (status == ALPHACALC_REFUTED && (tolerance <= goal / 4 || self->is_pinned)) {
             return ALPHACALC_OK;
         }
         if (status == ALPHACALC_REFUTED) {
@@ -135,46 +156,59 @@ static double find_error(const search *self, point at, double uncertainty)
 {
     point moved[3] = {at, at, at};
     const double targets[3] = {1.25 * uncertainty, -1.25 * uncertainty, 0};
-    double shifts[3];
-    for (int i = 0; i < 3; i++) {
+    double shifts[3] = {0};
+    for (int i = 0; i < 3 && at.log_root > -INFINITY; i++) {
         if (!balance(self, subspace_log_root, i == 2, targets[i], uncertainty / 4, &moved[i])) {
             return NAN;
         }
         shifts[i] = fabs(moved[i].distance - at.distance);
     }
-    double unseen = moved[0].distance <= 2 * self->nearest ? 2 * self->nearest : 0;
+    double unseen = moved[0].distance <= 2 * self->nearest ? 2 * self->nearest : self->nearest;
     return larger(shifts[0], shifts[1]) + 2 * shifts[2] + unseen +
            8 * DBL_EPSILON * (fabs(self->pole) + at.distance);
 }
 
-static alphacalc_status solve(const search *self, alphacalc_estimate *unknown)
+/* What the search is for, with an error of NaN if the root is too uncertain. */
+static alphacalc_estimate read_result(const search *self, point at, double uncertainty)
+{
+    if (!self->is_pinned) {
+        double error = uncertainty <= WORST_UNCERTAINTY ? find_error(self, at, uncertainty) : NAN;
+        return (alphacalc_estimate){self->pole + at.distance, error};
+    }
+    /* Even a great uncertainty leaves a bound from above. */
+    point moved = at;
+    double value = larger(at.log_root, NO_SCATTER);
+    double error = 2 * log1p(uncertainty);
+    bool is_sure = (uncertainty <= WORST_PINNED || value < -2 * error) &&
+                   balance(self, subspace_log_root, true, 0, 0, &moved);
+    double shift = fabs(larger(moved.log_root, NO_SCATTER) - value);
+    return (alphacalc_estimate){value, is_sure ? error + 2 * shift : NAN};
+}
+
+static alphacalc_status solve(const search *self, point at, alphacalc_estimate *result)
 {
     renewal *problem = self->problem;
-    point at = {clamp(fabs(self->pole), self->nearest, 1), NAN, -1};
     alphacalc_status status = warm_up(self, &at);
     double goal = larger(problem->scatter_cost > DEAR ? DEAR_GOAL : GOAL, problem->rounding);
     ritz_quality quality = {.residual = 1};
     alphacalc_estimate before = {NAN, NAN};
     for (int pass = 0; pass < PASSES && status == ALPHACALC_OK; pass++) {
-        if (goal > WORST_UNCERTAINTY) {
+        if (goal > WORST_UNCERTAINTY && !self->is_pinned) {
             return ALPHACALC_NONE;
         }
         status = converge(self, pass > 0 ? 4 * goal : goal, &at, &quality);
         if (status != ALPHACALC_OK) {
             return status;
         }
-        double uncertainty = quality.uncertainty + problem->rounding;
-        alphacalc_estimate found = {self->pole + at.distance, NAN};
-        if (uncertainty <= WORST_UNCERTAINTY || at.log_root == -INFINITY) {
-            found.error = find_error(self, at, smaller(uncertainty, 1));
-        }
+        alphacalc_estimate found = read_result(self, at, quality.uncertainty + problem->rounding);
         double change = fabs(found.value - before.value);
-        if (quality.is_even && !problem->is_noisy && isfinite(found.error)) {
-            *unknown = found;
+        bool outweighs_noise = !problem->is_noisy || (self->is_pinned && fabs(found.value) > 1);
+        if (quality.is_even && outweighs_noise && isfinite(found.error)) {
+            *result = found;
             return ALPHACALC_OK;
         }
-        if (change <= found.error + before.error) {
-            *unknown = (alphacalc_estimate){found.value, found.error + change};
+        if (change <= found.error + (pass > 1 ? before.error : found.error)) {
+            *result = (alphacalc_estimate){found.value, found.error + change};
             return ALPHACALC_OK;
         }
         before = found;
@@ -183,14 +217,42 @@ static alphacalc_status solve(const search *self, alphacalc_estimate *unknown)
     return status == ALPHACALC_NO_MEMORY ? status : ALPHACALC_NONE;
 }
 
-alphacalc_status renewal_root(renewal *problem, alphacalc_estimate *unknown)
+static alphacalc_status run_search(search self, double distance, alphacalc_estimate *result)
+{
+    self.space = subspace_new(self.problem);
+    alphacalc_status status =
+        self.space ? solve(&self, (point){distance, NAN, -1}, result) : ALPHACALC_NO_MEMORY;
+    subspace_free(self.space);
+    return status;
+}
+
+static search begin_search(renewal *problem, bool is_pinned)
 {
     alphacalc_estimate pole = find_pole(problem);
-    if (isnan(pole.value)) {
+    return (search){problem, NULL, pole.value, 4 * pole.error + 1e-300, is_pinned};
+}
+
+alphacalc_status renewal_root(renewal *problem, alphacalc_estimate *unknown)
+{
+    search self = begin_search(problem, false);
+    return isnan(self.pole) ? ALPHACALC_NONE
+                            : run_search(self, clamp(fabs(self.pole), self.nearest, 1), unknown);
+}
+
+alphacalc_status renewal_margin(renewal *problem, alphacalc_estimate *margin)
+{
+    search self = begin_search(problem, true);
+    if (isnan(self.pole)) {
         return ALPHACALC_NONE;
     }
-    search self = {problem, subspace_new(problem), pole.value, 4 * pole.error + 1e-300};
-    alphacalc_status status = self.space ? solve(&self, unknown) : ALPHACALC_NO_MEMORY;
-    subspace_free(self.space);
+    if (self.pole > self.nearest) {
+        *margin = (alphacalc_estimate){PAST_POLE + self.pole, self.nearest};
+        return ALPHACALC_OK;
+    }
+    /* Within rounding of the pole, the root is only known to be at least that just above it. */
+    alphacalc_status status = run_search(self, larger(-self.pole, self.nearest), margin);
+    if (status == ALPHACALC_OK && -self.pole < self.nearest && margin->value < margin->error) {
+        *margin = (alphacalc_estimate){0, PAST_POLE};
+    }
     return status;
 }

@@ -4,7 +4,14 @@
 
 #include "features/renewal.h"
 
-/* Returns OK, NO_MEMORY, or NONE if the work runs out or rounding decides the result. */
-alphacalc_status renewal_root(renewal *problem, alphacalc_estimate *unknown);
+/* Each returns OK, NO_MEMORY, or NONE if the work runs out or rounding decides the result. */
+typedef alphacalc_status renewal_solver(renewal *problem, alphacalc_estimate *result);
+
+/* The unknown at which the Perron root is 1. */
+renewal_solver renewal_root;
+
+/* The log of the Perron root where the unknown is 0, to a tenth of itself. It has the sign of
+ * renewal_root(). */
+renewal_solver renewal_margin;
 
 #endif

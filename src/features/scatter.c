@@ -2,17 +2,21 @@
 
 #include "core/numeric.h"
 #include "features/blocks.h"
+#include "linalg/vector.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Costs are in multiplications of a matrix product, of which a core does about 2e10 a second. They
- * were measured for d from 4 to 784 on an AMD EPYC. */
+ * were measured for d from 4 to 784 on a Xeon with AVX-512. */
 #define ROW_COST 150.   /* of a row in a pass, beside its products */
 #define CELL_COST 30.   /* the same for each of its cells */
-#define STREAM_COST 2.  /* of a tabulated moment, which has to come from memory */
+#define CACHED_COST 4.  /* of a tabulated moment, up to CACHED_MOMENTS of them */
+#define STREAM_COST 9.  /* and of one that has to come from memory */
 #define ENTRY_COST 30.  /* of an entry in a loop of our own */
 #define CALL_COST 1000. /* of starting a product */
+
+#define CACHED_MOMENTS 2.5e5
 
 /* Tabulated moments may take half of the table's memory, or this many doubles. */
 #define FREE_MOMENTS 4.5e6
@@ -36,7 +40,8 @@ static double tabulated_cost(const features *rows, double uses)
     if (square(entries) > larger(count * (double)rows->dimension / 2, FREE_MOMENTS)) {
         return INFINITY;
     }
-    return square(entries) / 2 * (STREAM_COST + count / uses);
+    double moments = square(entries) / 2;
+    return moments * ((moments > CACHED_MOMENTS ? STREAM_COST : CACHED_COST) + count / uses);
 }
 
 double scatter_cost(const features *rows, double uses)
@@ -45,7 +50,7 @@ double scatter_cost(const features *rows, double uses)
     return CALL_COST + ENTRY_COST * (double)count_entries(rows) + products;
 }
 
-/* ---- The covariance of the entries of a a^T ---- */
+/* ---- The fourth moments ---- */
 
 static void add_products(const void *context, matrix block, double *scratch, matrix share)
 {
@@ -57,9 +62,6 @@ static void add_products(const void *context, matrix block, double *scratch, mat
         for (size_t e = 0; e < self->entries; e++) {
             products[e] = a[self->pairs[e].left] * a[self->pairs[e].right];
         }
-        for (size_t i = 0; i < rows->dimension; i++) {
-            products[i] -= rows->spectrum[i];
-        }
     }
     dense_gram(1 / (double)rows->count, matrix_of(scratch, block.rows, self->entries), 0, share);
 }
@@ -69,6 +71,20 @@ static matrix table_of(const features *rows)
     return matrix_of(rows->table, rows->count, rows->dimension);
 }
 
+/* E a_i^4 - l_i^2 would cancel where all rows are nearly alike. */
+static void centre_squares(const scatter *self, double *moments)
+{
+    const features *rows = self->rows;
+    for (size_t i = 0; i < rows->dimension; i++) {
+        long double sum = 0;
+        for (size_t row = 0; row < rows->count; row++) {
+            sum += square(square(features_row(rows, row)[i]) - rows->spectrum[i]);
+        }
+        moments[i * self->entries + i] = (double)(sum / rows->count);
+    }
+}
+
+/* The mean products of the entries of a a^T, with the variance of each square. */
 static double *tabulate(const scatter *self)
 {
     features_memo *memo = self->rows->memo;
@@ -77,8 +93,11 @@ static double *tabulate(const scatter *self)
         double *moments = malloc(entries * entries * sizeof *moments);
         row_pass pass = {table_of(self->rows), self->threads, add_products, self, entries, entries};
         double *none = NULL;
-        if (!moments || !row_pass_run(&pass, moments) ||
-            !atomic_compare_exchange_strong(&memo->fourth_moments, &none, moments)) {
+        bool is_made = moments && row_pass_run(&pass, moments);
+        if (is_made) {
+            centre_squares(self, moments);
+        }
+        if (!is_made || !atomic_compare_exchange_strong(&memo->fourth_moments, &none, moments)) {
             free(moments);
         }
     }
@@ -130,8 +149,6 @@ static void apply_gaussian(const scatter *self, const double *x, double *result,
     }
 }
 
-/* S(X) = Cov(a a^T) X + tr(Sigma X) Sigma - Sigma X Sigma. On the diagonal the last two leave the
- * trace over the other axes, which is summed from both ends. */
 static void apply_tabulated(const scatter *self, const double *x, double *result, size_t stride)
 {
     const double *l = self->rows->spectrum;
@@ -143,28 +160,10 @@ static void apply_tabulated(const scatter *self, const double *x, double *result
         counted[e] = (e < d ? 1 : 2) * x[e * stride];
     }
     dense_apply_symmetric(matrix_of(self->fourth_moments, entries, entries), counted, image);
-    double before = 0;
-    double after = 0;
-    for (size_t i = 0, j = d - 1; i < d; i++, j--) {
-        image[i] += l[i] * before;
-        image[j] += l[j] * after;
-        before += l[i] * counted[i];
-        after += l[j] * counted[j];
-    }
     for (size_t e = 0; e < entries; e++) {
         axis_pair at = self->pairs[e];
         result[e * stride] = image[e] - (e < d ? 0 : l[at.left] * l[at.right] * x[e * stride]);
     }
-}
-
-static double dot(const double *x, const double *y, size_t count)
-{
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < count; i++) {
-        sum += x[i] * y[i];
-    }
-    return sum;
 }
 
 /* The sum of (a^T X a) a a^T, in two triangular products. The rows of either sign are gathered at

@@ -3,8 +3,13 @@
 #include "core/numeric.h"
 #include "features/renewal_root.h"
 
+#include <stdlib.h>
+
 /* A log lambda this near to the floor of the search stands for lambda = 0. */
 #define AT_FLOOR 1
+
+/* The multiplications that one reading of a search may take: about a minute. */
+#define MARGIN_BUDGET 1e12
 
 step_moments schedule_moments(const schedule *plan, double unit)
 {
@@ -24,21 +29,21 @@ step_moments schedule_moments(const schedule *plan, double unit)
     return (step_moments){mean, (double)(squares / total)};
 }
 
-static alphacalc_status solve(renewal_opener *open, const setting *run, allowance work,
-                              alphacalc_estimate *unknown)
+static alphacalc_status solve(renewal_opener *open, renewal_solver *solver, const setting *run,
+                              allowance work, alphacalc_estimate *result)
 {
     renewal *problem = NULL;
+    *result = (alphacalc_estimate){NAN, NAN};
     alphacalc_status status = dense_load(run->caller);
-    status = status == ALPHACALC_OK ? open(run, work, &problem) : status;
-    status = status == ALPHACALC_OK ? renewal_root(problem, unknown) : status;
-    if (status == ALPHACALC_OK && open != renewal_open_threshold &&
-        unknown->value < problem->floor + AT_FLOOR) {
-        *unknown = (alphacalc_estimate){-INFINITY, 0};
+    if (status != ALPHACALC_OK) {
+        return status;
     }
+    status = open(run, work, &problem);
+    status = status == ALPHACALC_OK ? solver(problem, result) : status;
     if (problem) {
         problem->destroy(problem);
     }
-    return status;
+    return status == ALPHACALC_NO_MEMORY ? context_no_memory(run->caller) : status;
 }
 
 static bool steps_differ(const setting *run)
@@ -50,16 +55,84 @@ static bool steps_differ(const setting *run)
     return differ;
 }
 
+static renewal_opener *opener_for(const setting *run)
+{
+    if (run->plan.law == LAW_CYCLE && steps_differ(run)) {
+        return renewal_open_cycle;
+    }
+    return run->plan.law == LAW_CHAIN && steps_differ(run) ? renewal_open_chain
+                                                           : renewal_open_independent;
+}
+
+static bool lies_on_axes(const features *rows)
+{
+    for (size_t row = 0; row < rows->count; row++) {
+        size_t filled = 0;
+        for (size_t i = 0; i < rows->dimension; i++) {
+            filled += features_row(rows, row)[i] != 0;
+        }
+        if (filled > 1) {
+            return false;
+        }
+    }
+    return rows->count > 0;
+}
+
+/* The axes of a one-hot table never mix, so the result is the largest of theirs. Taken together,
+ * one could underflow in one part of a cycle and be missed in the next. */
+static alphacalc_status solve_by_axes(renewal_solver *solver, const setting *run, allowance work,
+                                      alphacalc_estimate *result)
+{
+    const features *rows = run->features;
+    double *column = malloc(rows->count * sizeof *column);
+    alphacalc_status status = column ? ALPHACALC_OK : context_no_memory(run->caller);
+    double highest = -INFINITY;
+    work.left /= (double)rows->dimension;
+    for (size_t i = 0; i < rows->dimension && status == ALPHACALC_OK; i++) {
+        for (size_t row = 0; row < rows->count; row++) {
+            column[row] = features_row(rows, row)[i] / sqrt(rows->spectrum[i]);
+        }
+        features_memo memo = {0};
+        setting alone = *run;
+        alone.features = &(features){.dimension = 1,
+                                     .unit = rows->unit * rows->spectrum[i],
+                                     .spectrum = &(double){1},
+                                     .rounding = rows->rounding + i,
+                                     .memo = &memo,
+                                     .count = rows->count,
+                                     .table = column};
+        alphacalc_estimate own;
+        status = solve(opener_for(run), solver, &alone, work, &own);
+        free(memo.fourth_moments);
+        highest = larger(highest, own.value + own.error);
+        *result = i == 0 || !(own.value <= result->value) ? own : *result;
+    }
+    free(column);
+    result->error = larger(result->error, highest - result->value);
+    return status;
+}
+
+static alphacalc_status solve_schedule(renewal_solver *solver, const setting *run, double budget,
+                                       alphacalc_estimate *result)
+{
+    allowance work = {.left = budget, .caller = run->caller};
+    *result = (alphacalc_estimate){NAN, NAN};
+    return lies_on_axes(run->features) ? solve_by_axes(solver, run, work, result)
+                                       : solve(opener_for(run), solver, run, work, result);
+}
+
 alphacalc_status variance_growth(const setting *run, double budget, alphacalc_estimate *log_rate)
 {
-    renewal_opener *open = renewal_open_independent;
-    if (run->plan.law == LAW_CYCLE && steps_differ(run)) {
-        open = renewal_open_cycle;
-    } else if (run->plan.law == LAW_CHAIN && steps_differ(run)) {
-        open = renewal_open_chain;
+    alphacalc_status status = solve_schedule(renewal_root, run, budget, log_rate);
+    if (log_rate->value < LEAST_LOG_RATE + AT_FLOOR) {
+        *log_rate = (alphacalc_estimate){-INFINITY, 0};
     }
-    *log_rate = (alphacalc_estimate){NAN, NAN};
-    return solve(open, run, (allowance){.left = budget, .caller = run->caller}, log_rate);
+    return status;
+}
+
+alphacalc_status features_variance_margin(const setting *run, alphacalc_estimate *margin)
+{
+    return solve_schedule(renewal_margin, run, MARGIN_BUDGET, margin);
 }
 
 /* ---- The end of the variance ---- */
@@ -97,9 +170,9 @@ alphacalc_status features_exact_variance_end(const setting *run, alphacalc_estim
         return ALPHACALC_OK;
     }
     /* Like reading the data, this comes before any question, and has no deadline. */
-    alphacalc_estimate unknown = {NAN, NAN};
+    alphacalc_estimate unknown;
     alphacalc_status status =
-        solve(renewal_open_threshold, run, (allowance){.left = INFINITY}, &unknown);
+        solve(renewal_open_threshold, renewal_root, run, (allowance){.left = INFINITY}, &unknown);
     eta->value = exp(-unknown.value) / axis_curvature(run, 0);
     eta->error = eta->value * (expm1(unknown.error) + 4 * DBL_EPSILON);
     if (status == ALPHACALC_NONE) {
@@ -110,7 +183,7 @@ alphacalc_status features_exact_variance_end(const setting *run, alphacalc_estim
     if (status == ALPHACALC_OK) {
         remember(run, *eta);
     }
-    return status == ALPHACALC_OK ? status : context_no_memory(run->caller);
+    return status;
 }
 
 alphacalc_status features_variance_end(const setting *run, double *eta)

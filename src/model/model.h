@@ -60,6 +60,10 @@ struct model {
     /* variance_end with its error, where a search along eta would cost far more. */
     alphacalc_status (*exact_variance_end)(const setting *run, alphacalc_estimate *eta);
 
+    /* A number with the sign of log lambda(2) that is better to search on: a slow axis holds
+     * log lambda(2) level right up to its zero. NONE, with no message, if it can't be had. */
+    alphacalc_status (*variance_margin)(const setting *run, alphacalc_estimate *margin);
+
     /* The paper's h^(r) for a chain, at the s > 0 at which `source` was last evaluated. */
     alphacalc_estimate (*regeneration)(rate *source, double log_rate_error);
 

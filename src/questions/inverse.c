@@ -23,6 +23,10 @@ enum { MOST_DIPS = 200 };
 #define LAST_STEP 1e49
 enum { FAR_ABOVE = 100, FAR_BELOW = 64 };
 
+/* Resonances are looked for up to this multiple of the variance's end, with at most so many points.
+ */
+enum { RESONANT_UP_TO = 4, MOST_RESONANT_POINTS = 700 };
+
 /* The accuracy of the two digits with which a sampled reach is quoted. */
 #define REACH_TOL 0.03
 
@@ -31,6 +35,18 @@ static void add_point(scan *path, double x)
     if (path->count < MOST_SCAN_POINTS && (path->count == 0 || x > path->points[path->count - 1])) {
         path->points[path->count++] = x;
     }
+}
+
+/* With momentum an axis swings at the frequency sqrt(eta curvature), and changing stepsizes can
+ * resonate with it in windows as narrow as 1 - beta. Returns half of that width in sqrt(eta), or
+ * INFINITY where readings are too dear to look so closely. */
+static double resonance_width(const scan *path, const setting *run, double variance_end)
+{
+    if (path->s != 2 || !run->model->variance_margin || !optimizer_has_momentum(&run->sgd)) {
+        return INFINITY;
+    }
+    double trace = run->sgd.loss_scale * run->model->variance(run) + run->sgd.decay;
+    return (1 - run->sgd.beta) / 2 / sqrt(smaller(trace, 4 / variance_end));
 }
 
 /* Stepsizes from where every moment up to s is finite to where none is. With a fixed range the
@@ -44,6 +60,11 @@ static alphacalc_status place_stepsizes(scan *path, const setting *run, int dens
         return status;
     }
     double safe = smaller(variance_end, run->b / (variance * larger(path->s, 2))) / 4;
+    double width = resonance_width(path, run, variance_end);
+    safe = smaller(safe, square(width));
+    width = run->plan.law == LAW_CYCLE || run->plan.law == LAW_CHAIN
+                ? larger(width, sqrt(RESONANT_UP_TO * variance_end) / MOST_RESONANT_POINTS)
+                : INFINITY;
     double least = 0;
     double excess = safe * run->eta / run->plan.highest;
     if (problem_has(path->trial, OPTION_RANGE) && run->range > 0) {
@@ -57,7 +78,11 @@ static alphacalc_status place_stepsizes(scan *path, const setting *run, int dens
     while (least + excess < last && path->count < MOST_SCAN_POINTS) {
         add_point(path, least + excess);
         bool far = excess > FAR_ABOVE * variance_end || excess < safe / FAR_BELOW;
+        double x = least + excess;
+        double most =
+            x < RESONANT_UP_TO * variance_end ? square(sqrt(x) + width) - least : INFINITY;
         excess *= far ? 2 : exp2((excess < smooth_below ? 2.0 : 1.0) / density);
+        excess = smaller(excess, most);
     }
     return ALPHACALC_OK;
 }

@@ -35,6 +35,17 @@ reading scan_read(scan *path, double x, double goal, double share)
         problem_put(path->trial, path->option, x);
         path->status = setting_of(path->trial, &run);
     }
+    if (path->status == ALPHACALC_OK && path->s == 2 && run->model->variance_margin) {
+        alphacalc_estimate margin;
+        alphacalc_status status = run->model->variance_margin(run, &margin);
+        if (status == ALPHACALC_OK) {
+            path->noisy = false;
+            path->tol = smaller(run->tol, EXACT_TOL);
+            return (reading){x, margin.value, margin.error,
+                             margin.error < fabs(margin.value) / 4 ? 0 : margin.error};
+        }
+        path->status = status == ALPHACALC_NONE ? ALPHACALC_OK : status;
+    }
     if (path->status == ALPHACALC_OK &&
         (path->status = run->model->open_rate(run, &source)) == ALPHACALC_OK) {
         double wanted = 0;

@@ -1,6 +1,7 @@
 #include "features/dense_moment.h"
 
 #include <gsl/gsl_randist.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,13 +20,15 @@ static double pick(gsl_rng *generator, double low, double high)
     return floor(log_uniform(generator, low, high + 1));
 }
 
-/* A spectrum, or rows that are correlated, of unlike scales, heavy-tailed, or one-hot. */
+/* A spectrum, or rows that are correlated, of unlike scales, heavy-tailed, or one-hot with or
+ * without noise. */
 static void draw_rows(gsl_rng *generator, small_problem *small)
 {
     size_t d = small->columns;
     small->count = chance(generator, 0.3) ? 0 : (size_t)pick(generator, (double)d + 1, MOST_ROWS);
     double least_scale = chance(generator, 0.4) ? 3e-7 : 0.3;
     bool is_one_hot = chance(generator, 0.25);
+    double blur = is_one_hot && chance(generator, 0.5) ? log_uniform(generator, 1e-12, 0.1) : 0;
     double freedom = chance(generator, 0.3) ? 2 : 30;
     double mixing = chance(generator, 0.5) ? log_uniform(generator, 0.1, 30) : 0;
     for (size_t j = 0; j < d; j++) {
@@ -34,7 +37,8 @@ static void draw_rows(gsl_rng *generator, small_problem *small)
         for (size_t i = 0; i < small->count; i++) {
             double mixed =
                 gsl_ran_tdist(generator, freedom) + (j > 0 ? mixing * sin((double)i) : 0);
-            small->table[i][j] = scale * (is_one_hot ? (i < d ? i : i * i % 7 % d) == j : mixed);
+            bool is_hot = (i < d ? i : i * i % 7 % d) == j;
+            small->table[i][j] = scale * (is_one_hot ? is_hot + blur * mixed : mixed);
         }
     }
 }
@@ -87,7 +91,9 @@ small_problem draw_small_problem(uint64_t seed)
         alphacalc_set(problem, of_schedule[i], NULL);
     }
     alphacalc_set_number(problem, "momentum", beta);
-    assert_int_equal(alphacalc_validate(problem), ALPHACALC_OK);
+    if (alphacalc_validate(problem) != ALPHACALC_OK) {
+        fail_msg("seed %" PRIu64 ": %s", seed, alphacalc_message(problem));
+    }
     double factor =
         chance(generator, 0.25) ? log_uniform(generator, 1e-3, 1) : log_uniform(generator, 0.7, 3);
     scale_steps(&small, factor * alphacalc_get(problem, "eta")->number / 0.9);

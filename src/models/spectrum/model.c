@@ -19,4 +19,5 @@ const model spectrum_model = {
     .tolerances = {[METHOD_MC] = 0.01},
     .dimension = features_dimension,
     .exact_variance_end = features_exact_variance_end,
+    .variance_margin = features_variance_margin,
 };
