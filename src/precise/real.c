@@ -31,6 +31,19 @@ void rationals_free(mpq_ptr rationals, size_t count)
     free(rationals);
 }
 
+void clear_denominators(mpz_ptr numerators, mpz_ptr denominator, mpq_srcptr values,
+                               size_t count)
+{
+    mpz_set_ui(denominator, 1);
+    for (size_t j = 0; j < count; j++) {
+        mpz_lcm(denominator, denominator, mpq_denref(values + j));
+    }
+    for (size_t j = 0; j < count; j++) {
+        mpz_divexact(numerators + j, denominator, mpq_denref(values + j));
+        mpz_mul(numerators + j, numerators + j, mpq_numref(values + j));
+    }
+}
+
 void multiply_by(mpq_ptr value, double numerator, double denominator)
 {
     mpq_t factor;

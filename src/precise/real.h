@@ -25,6 +25,9 @@ void rationals_free(mpq_ptr rationals, size_t count);
 mpz_ptr integers_new(size_t count);
 void integers_free(mpz_ptr integers, size_t count);
 
+/* Writes rationals over their least common denominator. */
+void clear_denominators(mpz_ptr numerators, mpz_ptr denominator, mpq_srcptr values, size_t count);
+
 /* By a ratio of two whole numbers. */
 void multiply_by(mpq_ptr value, double numerator, double denominator);
 

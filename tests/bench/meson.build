@@ -7,6 +7,7 @@ executable('bench_bare_solves', 'bare_solves.c', dependencies: support)
 executable('bench_search', 'search.c', dependencies: support)
 executable('bench_read', 'read.c', dependencies: support)
 executable('known', 'known.c', dependencies: [known_problems, support])
+executable('momentum_random', 'momentum_random.c', dependencies: [momentum_settings, support])
 executable('bench_population_coverage', 'population_coverage.c', dependencies: [population_cases, support])
 executable('bench_population_hill', 'population_hill.c', 'hill.c', dependencies: [population_cases, support])
 

@@ -1,2 +1,3 @@
 library_sources += files('decay.c', 'model.c', 'overshoot.c')
+subdir('exact')
 subdir('transfer')

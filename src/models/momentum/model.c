@@ -62,6 +62,7 @@ const model momentum_model = {
     .variance_end = variance_end,
     .open_rate = transfer_rate_open,
     .tolerances = {[METHOD_QUAD] = 1e-5},
+    .prove = momentum_prove,
     .explores_claims = true,
 };
 
@@ -74,5 +75,6 @@ const model decay_model = {
     .open_rate = decay_rate_open,
     .tolerances = {[METHOD_QUAD] = 1e-10},
     .regeneration = decay_regeneration,
+    .prove = momentum_prove,
     .explores_claims = true,
 };

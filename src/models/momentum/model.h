@@ -30,11 +30,15 @@ static inline double noise_scale(const setting *run)
 
 bool has_one_momentum(const setting *run);
 
+/* Each step of a cycle takes a kilobyte and some milliseconds. */
+enum { LONGEST_CYCLE = 100000 };
+
 /* The steps in a cycle; 1 if they are all alike. */
 size_t momentum_period(const setting *run);
 
 /* The members of the models that have files of their own. */
 alphacalc_status transfer_rate_open(const setting *run, rate **result);
+alphacalc_status momentum_prove(const setting *run, int s, int *sign);
 alphacalc_status decay_rate_open(const setting *run, rate **result);
 alphacalc_estimate decay_regeneration(rate *source, double log_rate_error);
 

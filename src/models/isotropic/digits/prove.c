@@ -47,19 +47,6 @@ typedef struct {
     mpz_t denominator, unit;
 } exact_moments;
 
-static void clear_denominators(mpz_ptr numerators, mpz_ptr denominator, mpq_srcptr values,
-                               size_t count)
-{
-    mpz_set_ui(denominator, 1);
-    for (size_t j = 0; j < count; j++) {
-        mpz_lcm(denominator, denominator, mpq_denref(values + j));
-    }
-    for (size_t j = 0; j < count; j++) {
-        mpz_divexact(numerators + j, denominator, mpq_denref(values + j));
-        mpz_mul(numerators + j, numerators + j, mpq_numref(values + j));
-    }
-}
-
 /* Turns the polynomial in t into one in the position, with whole coefficients over `unit`. */
 static void rescale(exact_moments *h)
 {

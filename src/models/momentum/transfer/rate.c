@@ -27,9 +27,6 @@ enum { HALVINGS = 4 };
 /* Plain SGD has no moments past this s t. */
 #define LAST_MOMENT 1.8
 
-/* Each step of a cycle takes a kilobyte and some milliseconds. */
-enum { LONGEST_CYCLE = 100000 };
-
 /* rho and the rest differ in what they need, so each has an operator of its own. */
 typedef struct {
     transfer op;

@@ -1,0 +1,1 @@
+library_sources += files('gram.c', 'moments.c', 'prove.c', 'radius.c')

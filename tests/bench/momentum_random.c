@@ -1,0 +1,106 @@
+/* The transfer operator on seeded random settings.
+ *
+ *     momentum_random FIRST_SEED COUNT [SECONDS]   with about SECONDS (0.3) for each truth
+ *     momentum_random --show SEED                  prints a setting's command
+ *
+ * Exits 1 if an error or a bracket misses, or if more than 2% of the settings have no answer. */
+#include "core/numeric.h"
+#include "momentum/settings.h"
+
+#include <cblas.h>
+#include <gsl/gsl_sort_double.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_UNANSWERED 0.02
+
+/* How near to its target a setting's alpha is sure to be. */
+#define TARGET_SLACK 0.02
+
+enum { EXACT_ALPHA, OTHER_ALPHA, RATE, RHO, COMPARISONS };
+
+typedef struct {
+    size_t count, missed;
+    double worst;
+} tally;
+
+static void count_miss(tally *sum, double miss)
+{
+    sum->count += !isnan(miss);
+    sum->missed += fabs(miss) > 1;
+    sum->worst = fmax(sum->worst, fabs(miss));
+}
+
+static void print_row(const known_problem *drawn, const setting_outcome *found)
+{
+    const known_optimizer *sgd = &drawn->sgd;
+    printf("%-5lu %7zu %5zu %-10s %.3f%c%c%c%c %7.4g %-10s %11.7g %8.2g %6.2f%c %3d %6.2f %8.2g "
+           "%6.2f %7.3f\n",
+           drawn->seed, drawn->d, drawn->b, known_law_name(drawn->schedule.law), sgd->momenta[0],
+           sgd->varies ? 'v' : '-', sgd->nesterov ? 'n' : '-', sgd->decay > 0 ? 'w' : '-',
+           sgd->mse ? 'm' : '-', drawn->alpha, alphacalc_status_name(found->status),
+           found->alpha.value, found->alpha.error, found->alpha_miss, found->is_exact ? '=' : '~',
+           found->s, found->rate_miss, found->rho.error / fabs(found->rho.value), found->rho_miss,
+           found->seconds);
+    fflush(stdout);
+}
+
+static int judge_all(unsigned long first, size_t count, double seconds)
+{
+    static const char *const names[] = {
+        "alpha against exact moments", "alpha against a finer solve",
+        "log lambda against exact moments", "rho against a finer solve"};
+    tally sums[COMPARISONS] = {{0}};
+    size_t unanswered = 0;
+    size_t missed = 0;
+    double *times = calloc(count, sizeof *times);
+    puts("seed        d     b schedule   optimizer  target status           alpha    error   miss  "
+         "  s   miss rho_share  miss seconds");
+    for (size_t i = 0; times && i < count; i++) {
+        known_problem drawn = setting_draw(first + i);
+        setting_outcome found = setting_judge(&drawn, seconds);
+        print_row(&drawn, &found);
+        count_miss(&sums[found.is_exact ? EXACT_ALPHA : OTHER_ALPHA], found.alpha_miss);
+        count_miss(&sums[RATE], found.rate_miss);
+        count_miss(&sums[RHO], found.rho_miss);
+        unanswered += found.status != ALPHACALC_OK;
+        missed += found.status == ALPHACALC_INACCURATE &&
+                  (found.bracket.low > drawn.alpha * (1 + TARGET_SLACK) ||
+                   found.bracket.high < drawn.alpha * (1 - TARGET_SLACK));
+        times[i] = found.seconds;
+        known_free(&drawn);
+    }
+    if (!times) {
+        return 2;
+    }
+    printf("# unanswered: %zu of %zu; brackets that miss: %zu\n", unanswered, count, missed);
+    for (size_t i = 0; i < COMPARISONS; i++) {
+        printf("# %s: %zu, of which %zu miss; the worst is %.2f of its error\n", names[i],
+               sums[i].count, sums[i].missed, sums[i].worst);
+        missed += sums[i].missed;
+    }
+    gsl_sort(times, 1, count);
+    printf("# seconds: median %.3f, 90%% %.3f, most %.3f\n", times[count / 2],
+           times[count * 9 / 10], times[count - 1]);
+    free(times);
+    return missed > 0 || (double)unanswered > MOST_UNANSWERED * (double)count;
+}
+
+int main(int count, char **words)
+{
+    openblas_set_num_threads(1);
+    long number = count > 2 ? strtol(words[2], NULL, 10) : -1;
+    if (number >= 0 && strcmp(words[1], "--show") == 0) {
+        known_problem drawn = setting_draw((unsigned long)number);
+        setting_scale(&drawn);
+        bool shown = known_show(&drawn, ".", stdout);
+        known_free(&drawn);
+        return shown ? 0 : 2;
+    }
+    if (number < 1) {
+        fputs("usage: momentum_random FIRST_SEED COUNT [SECONDS], or --show SEED\n", stderr);
+        return 2;
+    }
+    return judge_all(strtoul(words[1], NULL, 10), (size_t)number,
+                     count > 3 ? strtod(words[3], NULL) : 0.3);
+}
