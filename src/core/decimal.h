@@ -21,4 +21,7 @@ bool decimal_parse(const char *text, double *value);
 /* The shortest decimal that rounds to `value`. Returns `buffer`. */
 const char *decimal_format(double value, char buffer[DECIMAL_SIZE]);
 
+/* What printf's %.*g writes in the C locale, for a `count` from 1 to 17. Returns `buffer`. */
+const char *decimal_round(double value, int count, char buffer[DECIMAL_SIZE]);
+
 #endif

@@ -2,6 +2,7 @@
 #include "core/decimal.h"
 #include "core/spelling.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,11 +98,31 @@ TEST(tables_show_the_digits_that_the_error_supports)
     }
 }
 
+TEST(numbers_are_written_as_printf_writes_them)
+{
+    random_stream stream;
+    gsl_rng *generator = random_start(&stream, 2, 0);
+    for (int i = 0; i < 300000; i++) {
+        double value = log_uniform(generator, 1e-40, 1e20);
+        double power = pow(10, round(log10(value)));
+        /* Beside powers of ten, short decimals and ties, as well as anywhere. */
+        const double kinds[] = {value, power * (1 + (i % 41 - 20) * ROUNDOFF),
+                                power * round(1e3 * value / power), ldexp(i, -(i % 23)), 0};
+        value = kinds[i % 5] * (i % 3 ? 1 : -1);
+        int count = i % 2 ? 17 : 1 + i % 17;
+        char own[DECIMAL_SIZE];
+        char expected[DECIMAL_SIZE];
+        snprintf(expected, sizeof expected, "%.*g", count, value);
+        assert_string_equal(decimal_round(value, count, own), expected);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_writes_every_format),
         cmocka_unit_test(the_users_text_stays_text),
+        cmocka_unit_test(numbers_are_written_as_printf_writes_them),
         cmocka_unit_test(latex_compiles),
         cmocka_unit_test(tables_show_the_digits_that_the_error_supports),
     };

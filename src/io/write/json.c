@@ -5,7 +5,7 @@
 #include "core/decimal.h"
 #include "io/write/escape.h"
 
-#include <stdlib.h>
+#include <float.h>
 #include <string.h>
 
 enum { INDENT = 2, ONE_LINE = -1 };
@@ -13,10 +13,8 @@ enum { INDENT = 2, ONE_LINE = -1 };
 static void put_number(FILE *out, double number, bool is_real)
 {
     char digits[DECIMAL_SIZE] = "null";
-    if (isfinite(number) && is_real) {
-        strfromd(digits, sizeof digits, "%.17g", number);
-    } else if (isfinite(number)) {
-        snprintf(digits, sizeof digits, "%lld", (long long)number);
+    if (isfinite(number)) {
+        decimal_round(is_real ? number : number + 0.0, DBL_DECIMAL_DIG, digits);
     }
     fputs_unlocked(digits, out);
     if (is_real && !strpbrk(digits, ".en")) {

@@ -46,7 +46,7 @@ static void put_csv_cell(FILE *out, cell value)
     } else if (value.kind == CELL_EXACT && isfinite(number)) {
         fputs(decimal_format(number, digits), out);
     } else if (isfinite(number)) {
-        fprintf(out, "%.17g", number);
+        fputs(decimal_round(number, DBL_DECIMAL_DIG, digits), out);
     }
 }
 
