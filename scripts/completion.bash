@@ -1,10 +1,13 @@
 # shellcheck shell=bash
-# Bash completion for alphacalc. The options come from the --help of the command being typed.
+# Bash completion for alphacalc. Commands, options and their values all come from its --help.
 
 _alphacalc() {
-    local word=$2 previous=$3 choices command=()
-    local commands='solve h sweep tune regimes check bounds'
-    [[ " $commands " == *" ${COMP_WORDS[1]} "* ]] && command=("${COMP_WORDS[1]}")
+    local word=$2 previous=$3 choices commands value help
+    help=$("$1" --help 2>/dev/null)
+    commands=$(awk '/^Commands/, /^$/ { if (/^  [a-z]/) printf "%s ", $1 }' <<<"$help")
+    if [[ ${COMP_WORDS[1]} && " $commands" == *" ${COMP_WORDS[1]} "* ]]; then
+        help=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null)
+    fi
     # Bash cuts --option=value into three words.
     if [[ $word == = ]]; then
         word=
@@ -12,23 +15,17 @@ _alphacalc() {
         previous=${COMP_WORDS[COMP_CWORD - 2]}
     fi
 
-    case $previous in
-    --*-file | --transitions | --data | --cases | --plot)
+    # One space sets off an option's value, and two its help.
+    value=$(OPTION=$previous awk '/^  --[^ ]+ [^ ]/ && $1 == ENVIRON["OPTION"] { print $2 }' <<<"$help")
+    if [[ $value == FILE ]]; then
         compopt -o default
-        return
-        ;;
-    --schedule) choices='constant cyclic iid uniform markov cosine' ;;
-    --method) choices='quad cubature mc' ;;
-    --format) choices='table csv json latex markdown' ;;
-    --for) choices='eta range p b' ;;
-    *)
-        if ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
-            choices=$commands
-        elif [[ $word == -* ]]; then
-            choices=$("$1" "${command[@]}" --help 2>/dev/null | awk '/^  --/ { print $1 }')
-        fi
-        ;;
-    esac
+    elif [[ $value == *'|'* ]]; then
+        choices=${value//|/ }
+    elif [[ $word == -* ]]; then
+        choices=$(awk '/^  --/ { print $1 }' <<<"$help")
+    elif ((COMP_CWORD == 1)); then
+        choices=$commands
+    fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 
