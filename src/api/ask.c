@@ -112,7 +112,7 @@ static void answer_one(session *call)
     const request *job = &call->job;
     document doc;
     document_start(&doc, session_readers(call, false), false);
-    question q = {.job = job, .doc = &doc};
+    question q = {.job = job, .doc = &doc, .deadline = job->problem->caller.deadline};
     question_pose(&q, NULL);
     if (q.computes && !job->kind->keeps_unused) {
         bool used[OPTION_COUNT];
@@ -142,6 +142,8 @@ static void answer(session *call)
                                           .note = pass_note,
                                           .listener = call,
                                           .stop = &call->is_stopped};
+    const option_value *budget = &job->problem->options[OPTION_BUDGET];
+    context_start(&job->problem->caller, budget->given ? budget->number : INFINITY);
     case_source cases = {0};
     if (open_request(call, &cases)) {
         if (job->has_rows || job->kind->summarizes) {

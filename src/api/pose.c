@@ -84,13 +84,12 @@ static void complete(const question *q)
 void question_pose(question *q, const char *fault)
 {
     const request *job = q->job;
-    const option_value *budget = &job->problem->options[OPTION_BUDGET];
-    q->deadline = budget->given ? processor_seconds() + budget->number : 0;
     q->problem = alphacalc_copy(job->problem);
     q->doc->out_of_memory |= !q->problem;
     if (!q->problem) {
         return;
     }
+    q->problem->caller.deadline = 0; /* the default stepsize is needed, whatever it costs */
     q->problem->caller.note = keep_note;
     q->problem->caller.listener = q->doc;
     q->computes = true;

@@ -31,17 +31,27 @@ typedef struct {
     bool writes, sends; /* rows as text, or as records */
     slot *slots;
     size_t first, count; /* of the current round */
+    atomic_size_t done;  /* of its rows */
     int threads;
+    bool has_budget;
+    double seconds;   /* of the budget, that no row has taken */
+    size_t claimants; /* rows that are yet to take their share */
     repeats notes;
     bool used[OPTION_COUNT]; /* by any row so far */
 } rounds;
 
+/* The file has been read up to the end of the round. */
+static double progress_in_file(const rounds *run, double done)
+{
+    return cases_progress(run->cases->file) * smaller(done / (double)(run->first + run->count), 1);
+}
+
 static void report_progress(void *state, double within_row)
 {
     const rounds *run = state;
-    double done = (double)run->first + (run->count == 1 ? within_row : 0);
-    session_progress(run->call, run->cases->file ? cases_progress(run->cases->file)
-                                                 : done / (double)run->total);
+    double done = (double)(run->first + run->done) + (run->count == 1 ? within_row : 0);
+    session_progress(run->call,
+                     run->cases->file ? progress_in_file(run, done) : done / (double)run->total);
 }
 
 static size_t open_round(rounds *run, size_t wanted)
@@ -61,6 +71,26 @@ static size_t open_round(rounds *run, size_t wanted)
     return count;
 }
 
+/* Each row gets an even share of what is left, and returns what it does not use. Returns its
+ * deadline. */
+static double take_share(rounds *run)
+{
+    double share = 0;
+#pragma omp critical(budget)
+    {
+        share = larger(run->seconds, 0) / (double)run->claimants--;
+        run->seconds -= share;
+    }
+    return processor_seconds() + share;
+}
+
+static void return_share(rounds *run, double deadline)
+{
+    double unused = deadline - processor_seconds();
+#pragma omp critical(budget)
+    run->seconds += unused;
+}
+
 /* Returns false if the row could not be written. */
 static bool work_on(rounds *run, slot *place, FILE *out)
 {
@@ -72,6 +102,7 @@ static bool work_on(rounds *run, slot *place, FILE *out)
         row->change_count = job->own_rows ? job->kind->own_row(row->index, changes)
                                           : option_grid_point(&job->grid, row->index, changes);
     }
+    row->deadline = run->has_budget ? take_share(run) : 0;
     question_pose(row, place->fault);
     for (option_id id = 0; run->cases->file && id < OPTION_COUNT; id++) {
         /* A row that failed may have been the one to use an option. */
@@ -86,6 +117,13 @@ static bool work_on(rounds *run, slot *place, FILE *out)
         survey_mean(row, &place->mean_ratios);
     }
     alphacalc_free(row->problem);
+    if (run->has_budget) {
+        return_share(run, row->deadline);
+    }
+    run->done++;
+    if (omp_get_thread_num() == 0 && run->count < MOST_PARTS) {
+        report_progress(run, 0);
+    }
     row->changes = NULL;
     bool written = !run->writes || (out && !place->doc.out_of_memory &&
                                     write_rows(&run->table, out, &place->doc, row->index == 0));
@@ -136,15 +174,39 @@ static void close_round(rounds *run)
         document_close(&place->doc);
     }
     run->first += run->count;
+    run->done = run->count = 0;
+}
+
+/* A few rows past the budget still get what is known at once. Many would take too long. */
+static bool is_past_budget(rounds *run)
+{
+    run->seconds = context_seconds_left(&run->call->job.problem->caller);
+    bool is_past = run->seconds <= 0 && run->first >= MOST_SLOTS && run->count > 0;
+    if (is_past) {
+        session_note(run->call, ALPHACALC_INACCURATE,
+                     document_print(&run->call->memory,
+                                    "the --budget ran out after %zu rows; the rest are left out",
+                                    run->first));
+    }
+    return is_past;
 }
 
 static void work(rounds *run)
 {
     session *call = run->call;
-    size_t size = (size_t)run->threads;
+    /* To share a budget among the rows of a file, they must be counted first. */
+    size_t size = run->has_budget && run->cases->file ? MOST_SLOTS : (size_t)run->threads;
     for (bool more = true; more && !call->is_stopped && call->status != ALPHACALC_NO_MEMORY;) {
         run->count = open_round(run, size);
         more = run->count == size;
+        /* A file that goes on is taken to have as many rows again. */
+        run->claimants = run->cases->file ? run->count * (more ? 2 : 1) : run->total - run->first;
+        if (is_past_budget(run)) {
+            for (size_t i = 0; i < run->count; i++) {
+                document_close(&run->slots[i].doc);
+            }
+            return;
+        }
         double start = omp_get_wtime();
         work_on_round(run);
         close_round(run);
@@ -200,6 +262,7 @@ void answer_rows(session *call, const case_source *cases)
                   .table = {.format = call->format, .digits = job->digits},
                   .writes = call->has_format && !job->kind->summarizes,
                   .sends = !call->has_format && !job->kind->summarizes,
+                  .has_budget = job->given[OPTION_BUDGET],
                   .slots = malloc(MOST_SLOTS * sizeof(slot)),
                   .threads = threads->given ? (int)threads->number : omp_get_max_threads()};
     run.threads = run.threads < MOST_SLOTS ? run.threads : MOST_SLOTS;

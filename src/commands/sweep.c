@@ -29,6 +29,9 @@ static alphacalc_status plan_figure(request *job, document *doc)
     if (!kept) {
         return problem_no_memory(job->problem);
     }
+    for (size_t i = 0; i < grid->count; i++) {
+        picture.heights[i] = NAN; /* for any row that the budget leaves out */
+    }
     *kept = picture;
     return ALPHACALC_OK;
 }
