@@ -35,6 +35,7 @@ folders = [
   'population',
   'momentum',
   'read',
+  'api',
   'cli',
 ]
 # The slow tests start first, so that no core waits for the last.

@@ -10,6 +10,8 @@ typedef struct {
     size_t verdicts[VERDICTS];
     size_t outside[VERDICTS]; /* what was observed where the hypothesis is not met */
     size_t ties, proved;
+    size_t refutations;   /* violations by the SGD that the claim is about */
+    size_t explored;      /* cases of another SGD */
     size_t without_index; /* cases with both sides, but no index to order */
     /* The simplest case in which the claim failed; one under its hypothesis comes first. */
     alphacalc_problem *example;
@@ -41,6 +43,9 @@ static double complexity_of(alphacalc_problem *problem, const alphacalc_finding 
 
 static void count(tally *sum, question *item, const alphacalc_finding *found)
 {
+    bool is_claimed = problem_model(item->problem)->has_claims;
+    sum->explored += !is_claimed;
+    sum->refutations += is_claimed && found->verdict == ALPHACALC_VIOLATED;
     sum->verdicts[found->verdict]++;
     sum->outside[found->observed] += found->verdict == ALPHACALC_NOT_APPLICABLE;
     sum->ties += found->is_tie && found->verdict == ALPHACALC_HOLDS;
@@ -123,7 +128,8 @@ static const char *why_untested(const tally *sum, size_t cases)
 {
     if (sum->outside[ALPHACALC_NOT_APPLICABLE] < cases) {
         return sum->verdicts[ALPHACALC_NOT_APPLICABLE] < cases ? NULL
-                                                               : "the hypothesis is never met";
+               : sum->explored == cases ? "the claim is for plain SGD, so it was only explored"
+                                        : "the hypothesis is never met";
     }
     if (sum->without_index > 0) {
         return "both sides are unstable, or both above the limit, so there are no indices to order";
@@ -191,10 +197,10 @@ static void finish(question *q)
         if (examples[i]) {
             say(doc, "Simplest counterexample: %s.", examples[i]);
         }
-        if (sum->verdicts[ALPHACALC_VIOLATED] > 0) {
+        if (sum->refutations > 0) {
             q->status = ALPHACALC_REFUTED;
             q->message = document_print(doc, "%s is violated in %zu of the cases", claim->id,
-                                        sum->verdicts[ALPHACALC_VIOLATED]);
+                                        sum->refutations);
             document_add_note(doc, q->status, q->message);
         }
     }

@@ -75,6 +75,12 @@ TEST(bad_input_exits_2_and_names_the_cause)
         {"sweep --vary eta=0.1:1:9 --d 1 --b 1 --plot out.gif", ".svg"},
         {"check --claim nothing", "iid_vs_cyclic"},
         {"bounds --d 2 --b 1", "--s"},
+        {"solve --d 2 --b 1 --budget 0", "--budget takes a number of seconds above 0"},
+        {"solve --d 2 --b 1 --budget -1", "--budget takes"},
+        {"solve --d 2 --b 1 --target y", "--target needs --data"},
+        {"solve --d 2 --b 1 --header yes", "without a file"},
+        {"solve --b 1 --data <(printf 'x,y\\n1,2\\n') --target z", "\"z\""},
+        {"solve --d 2 --b 1 --nesterov", "--momentum above 0"},
         {"", "--d and --b"},
     };
     for (size_t i = 0; i < LENGTH(bad); i++) {
@@ -145,6 +151,32 @@ TEST(check_exits_1_only_for_a_violated_claim)
     assert_near(number_at(result.json, "claims.4.holds"), 1, 0);
 }
 
+TEST(check_says_why_nothing_was_tested)
+{
+    ran result = shell("alphacalc check --claim markov_vs_cyclic --ignore-hypotheses --schedule "
+                       "markov --levels 4 --p 0.9 --d 2 --b 1 --eta 0.5 --range 0.5");
+    assert_int_equal(result.code, 0);
+    assert_contains(result.out, "Nothing was tested: it is about the two-state chain");
+}
+
+TEST(another_optimizer_refutes_no_claim)
+{
+    ran result = shell("alphacalc check --claim cyclic_vs_constant --d 15 --b 12 --eta 0.2545 "
+                       "--range 0.012 --loss mse --ignore-hypotheses --format json");
+    assert_near(number_at(result.json, "claims.0.violated"), 1, 0);
+    assert_int_equal(result.code, 0);
+}
+
+TEST(digits_decide_a_regime_that_doubles_cannot)
+{
+    assert_string_equal(
+        text_at(shell("alphacalc regimes --d 20 --b 4 --eta 0.32602918470163 --digits 30 "
+                      "--format json")
+                    .json,
+                "regime"),
+        "infinite_mean");
+}
+
 TEST(bounds_say_what_does_not_exist)
 {
     json_t *json = shell("alphacalc bounds --s 8 --d 20 --b 4 --format json").json;
@@ -182,6 +214,9 @@ int main(void)
         cmocka_unit_test(digits_are_strings),
         cmocka_unit_test(tune_and_regimes_answer_in_their_keys),
         cmocka_unit_test(check_exits_1_only_for_a_violated_claim),
+        cmocka_unit_test(check_says_why_nothing_was_tested),
+        cmocka_unit_test(another_optimizer_refutes_no_claim),
+        cmocka_unit_test(digits_decide_a_regime_that_doubles_cannot),
         cmocka_unit_test(bounds_say_what_does_not_exist),
         cmocka_unit_test(a_cycle_that_blows_up_midway_is_flagged),
         cmocka_unit_test(own_data_is_shown_beside_the_isotropic_alpha),

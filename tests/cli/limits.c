@@ -49,12 +49,25 @@ TEST(running_out_of_memory_is_reported)
         shell("ulimit -d 12000; alphacalc solve --schedule cosine --levels 1e6 --d 20 --b 4");
     assert_int_equal(result.code, 3);
     assert_contains(result.err, "out of memory");
+    result =
+        shell("yes 1.5,2 | head -n 3000000 | (ulimit -d 12000; alphacalc solve --data - --b 1)");
+    assert_int_equal(result.code, 3);
+    assert_contains(result.err, "out of memory");
+}
+
+TEST(threads_that_cannot_start_are_done_without)
+{
+    ran result = shell(CAP "OMP_STACKSIZE=1G alphacalc sweep --vary eta=0.1:0.288:99 --d 20 --b 4 "
+                           "--threads 8 --format json");
+    assert_int_equal(result.code, 0);
+    assert_near(number_at(result.json, "98.alpha"), 7.2565952560638, 1e-9);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_limit_is_reached_and_not_passed),
+        cmocka_unit_test(threads_that_cannot_start_are_done_without),
         cmocka_unit_test(running_out_of_memory_is_reported),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

@@ -1,4 +1,4 @@
-unit_tests = ['commands', 'sweep', 'formats']
+unit_tests = ['commands', 'sweep', 'rows', 'formats', 'manual']
 slow_tests = ['claims', 'limits']
 
 runner = static_library(
@@ -7,4 +7,5 @@ runner = static_library(
   c_args: '-DCOMMAND_FOLDER="@0@"'.format(meson.project_build_root() / 'src/cli'),
   dependencies: [support, jansson],
 )
-extras = [jansson, declare_dependency(link_with: runner)]
+completion = '-DCOMPLETION="@0@"'.format(meson.project_source_root() / 'scripts/completion.bash')
+extras = [jansson, declare_dependency(link_with: runner, compile_args: completion)]
