@@ -111,11 +111,12 @@ void scale_steps(small_problem *small, double factor)
 static void set_rows(alphacalc_problem *problem, const char *name, const double *cells, size_t rows,
                      size_t columns, size_t stride)
 {
-    double packed[MOST_ROWS * MOST_COLUMNS];
+    double *packed = test_malloc(rows * columns * sizeof *packed);
     for (size_t i = 0; i < rows; i++) {
         memcpy(packed + i * columns, cells + i * stride, columns * sizeof *cells);
     }
     assert_int_equal(alphacalc_set_array(problem, name, packed, rows, columns), ALPHACALC_OK);
+    test_free(packed);
 }
 
 alphacalc_problem *problem_of(const small_problem *small)
@@ -148,6 +149,14 @@ alphacalc_problem *problem_of(const small_problem *small)
         set_rows(problem, small->law == IID ? "weights" : "durations", small->weights,
                  small->states, 1, 1);
     }
+    return problem;
+}
+
+alphacalc_problem *problem_on_table(const double *table, size_t count, size_t columns,
+                                    const char *options)
+{
+    alphacalc_problem *problem = problem_from("%s", options);
+    set_rows(problem, "data", table, count, columns, columns);
     return problem;
 }
 

@@ -32,6 +32,10 @@ void scale_steps(small_problem *small, double factor);
 /* The caller frees it. */
 alphacalc_problem *problem_of(const small_problem *small);
 
+/* The same for a table of any size, stored row by row, and options as for problem_from(). */
+alphacalc_problem *problem_on_table(const double *table, size_t count, size_t columns,
+                                    const char *options);
+
 /* With a bound on its own rounding. */
 alphacalc_estimate dense_log_rate(const small_problem *small);
 

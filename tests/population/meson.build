@@ -2,5 +2,5 @@ population_cases = declare_dependency(
   link_with: static_library('population_cases', 'cases.c', dependencies: support),
 )
 
-unit_tests = ['features', 'variance', 'rate']
+unit_tests = ['rate']
 extras = [population_cases]
