@@ -44,7 +44,7 @@ static alphacalc_status add_doubles(question *q, record *row, double s, size_t o
     double lambda = exp(log_rate.value);
     double error = lambda * (expm1(log_rate.error) + (s > 0 ? DBL_EPSILON : 0));
     const schedule *plan = &problem->setting.plan;
-    bool is_chain = !problem->resolved || plan->law == LAW_CHAIN;
+    bool is_chain = !problem->resolved || schedule_branches(plan);
     record_add_result(row, "rate", NULL, "λ(s)", FOR_ALL,
                       result_cell(CELL_VALUE, problem, status,
                                   within_range((alphacalc_estimate){lambda, error}),

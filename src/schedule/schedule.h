@@ -41,6 +41,12 @@ static inline bool schedule_uses(const schedule *plan, size_t state)
     return plan->law == LAW_CHAIN || schedule_weight(plan, state) > 0;
 }
 
+/* Whether it is a chain that has a choice, unlike one that only goes round a cycle. */
+static inline bool schedule_branches(const schedule *plan)
+{
+    return plan->law == LAW_CHAIN && plan->moves.first[plan->states] > plan->states;
+}
+
 /* The paper's factor between its own rho and rho per step. */
 static inline double schedule_period(const schedule *plan)
 {

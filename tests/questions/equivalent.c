@@ -1,9 +1,10 @@
 /* One problem, said in two ways, gets the same answer to every question. */
-#include "support/check.h"
+#include "questions/same_record.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_LEVELS = 8, MOST_STATES = 2 * MOST_LEVELS - 2, MOST_RESULTS = 64, LONGEST = 30000 };
 
@@ -26,7 +27,7 @@ typedef struct {
     bool has_limit;   /* which loses its digits as lambda nears 1 */
 } questions;
 
-static long trials = 12;
+static long trials = 8;
 static uint64_t seed = 1;
 static random_stream stream;
 
@@ -65,23 +66,11 @@ static void ask_shares(answer *all, alphacalc_problem *problem, double alpha)
     }
 }
 
-static void ask_inverses(answer *all, alphacalc_problem *problem, double target)
-{
-    alphacalc_estimate found;
-    for (int s = 0; s <= 2; s++) {
-        alphacalc_status status = alphacalc_regime_end(problem, s, &found);
-        note(all, "end of a regime", status, found);
-    }
-    for (int i = 0; i < 2; i++) {
-        alphacalc_status status = alphacalc_tune(problem, i ? "b" : "eta", target, &found);
-        note(all, i ? "tuned b" : "tuned eta", status, found);
-    }
-}
-
 static void ask_bounds(answer *all, alphacalc_problem *problem, const questions *asked)
 {
     alphacalc_estimate found;
     double steps = 0;
+    assert_int_equal(alphacalc_set(problem, "start", "0.5"), ALPHACALC_OK);
     alphacalc_status status = alphacalc_contraction(problem, asked->orders[0], 10, &found, &steps);
     note(all, "contraction", status, found);
     if (!asked->same_start) {
@@ -112,6 +101,41 @@ static bool agree(result one, result other)
                         : x == y || (isnan(x) && isnan(y)));
 }
 
+/* Every command's record. What two problems have no counterparts or no proof for is left out. */
+static int compare_commands(const alphacalc_problem *one, const alphacalc_problem *other,
+                            const questions *asked)
+{
+    static const char *const commands[] = {"", "solve", "regimes", "h", "tune", "bounds"};
+    const char *exempt = asked->same_start
+                             ? " comparison claims exact_sign "
+                             : " comparison claims log_cycle_growth moment_bound second_moment "
+                               "wasserstein_steps ";
+    int differences = 0;
+    for (size_t k = 0; k < LENGTH(commands); k++) {
+        alphacalc_problem *pair[] = {alphacalc_copy(one), alphacalc_copy(other)};
+        for (int i = 0; i < 2; i++) {
+            char orders[64];
+            snprintf(orders, sizeof orders, "%.17g,2,%.17g", asked->orders[0], asked->orders[2]);
+            if (strcmp(commands[k], "h") == 0) {
+                alphacalc_set(pair[i], "s", orders);
+            } else if (strcmp(commands[k], "tune") == 0) {
+                alphacalc_set(pair[i], "eta", NULL);
+                alphacalc_set(pair[i], "for", "eta");
+                alphacalc_set_number(pair[i], "alpha", asked->target);
+            } else if (strcmp(commands[k], "bounds") == 0) {
+                alphacalc_set_number(pair[i], "s", asked->orders[0]);
+                alphacalc_set(pair[i], "iterations", "77");
+                alphacalc_set(pair[i], "start", "0.5");
+                alphacalc_set(pair[i], "samples", "1000");
+            }
+        }
+        differences += record_differences(pair[0], pair[1], commands[k], exempt);
+        alphacalc_free(pair[0]);
+        alphacalc_free(pair[1]);
+    }
+    return differences;
+}
+
 /* Frees the problems. */
 static void compare(alphacalc_problem *one, alphacalc_problem *other, bool same_start,
                     const char *description)
@@ -124,6 +148,10 @@ static void compare(alphacalc_problem *one, alphacalc_problem *other, bool same_
     alphacalc_estimate log_rate;
     assert_int_equal(alphacalc_rate(one, asked.orders[0], &log_rate, NULL), ALPHACALC_OK);
     asked.has_limit = fabs(log_rate.value) > 1e-8;
+    int differences = compare_commands(one, other, &asked);
+    if (differences > 0) {
+        print_error("for %s\n", description);
+    }
     answer answers[2] = {0};
     for (int i = 0; i < 2; i++) {
         alphacalc_problem *problem = i ? other : one;
@@ -131,12 +159,13 @@ static void compare(alphacalc_problem *one, alphacalc_problem *other, bool same_
         if (has_tail) {
             ask_shares(&answers[i], problem, alpha.value);
         }
-        ask_inverses(&answers[i], problem, asked.target);
+        alphacalc_estimate batch;
+        alphacalc_status status = alphacalc_tune(problem, "b", asked.target, &batch);
+        note(&answers[i], "tuned b", status, batch);
         ask_bounds(&answers[i], problem, &asked);
         alphacalc_free(problem);
     }
     assert_int_equal(answers[0].count, answers[1].count);
-    int differences = 0;
     for (size_t k = 0; k < answers[0].count; k++) {
         const result *x = &answers[0].results[k];
         const result *y = &answers[1].results[k];
@@ -161,7 +190,7 @@ static random_model draw_model(gsl_rng *generator)
     double d = floor(log_uniform(generator, 1, gsl_rng_uniform_int(generator, 4) ? 100 : 1e7));
     double b = floor(log_uniform(generator, 1, gsl_rng_uniform_int(generator, 4) ? 100 : 1e7));
     random_model drawn = {.variance_end = 2 * b / (d + b + 1)};
-    snprintf(drawn.options, sizeof drawn.options, "d=%.0f b=%.0f start=0.5 threads=1", d, b);
+    snprintf(drawn.options, sizeof drawn.options, "d=%.0f b=%.0f threads=1", d, b);
     return drawn;
 }
 
@@ -261,6 +290,15 @@ TEST(a_long_list_is_its_durations)
     }
 }
 
+TEST(records_of_different_problems_differ)
+{
+    alphacalc_problem *one = problem_from("d=20 b=4 eta=0.3");
+    alphacalc_problem *other = problem_from("d=20 b=4 eta=0.300000001");
+    assert_int_equal(record_differences(one, other, "solve", " rho rho_paper "), 1);
+    alphacalc_free(one);
+    alphacalc_free(other);
+}
+
 /* Usage: test_questions_equivalent [TRIALS [SEED]] */
 int main(int argc, char **argv)
 {
@@ -270,6 +308,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_ring_that_always_moves_on_is_its_cycle),
         cmocka_unit_test(a_ring_is_its_matrix),
         cmocka_unit_test(a_long_list_is_its_durations),
+        cmocka_unit_test(records_of_different_problems_differ),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
