@@ -166,7 +166,7 @@ moments moments_by_variance(const question *q, bool may_sample)
     if (alphacalc_prove(q->problem, 2, &sign) == ALPHACALC_OK) {
         known.variance = sign < 0 ? MOMENT_FINITE : MOMENT_INFINITE;
         known.variance_is_proved = true;
-    } else if ((may_sample || q->problem->features) &&
+    } else if ((may_sample || model_can(problem_model(q->problem), ABILITY_EXACT_VARIANCE)) &&
                alphacalc_rate(q->problem, 2, &log_rate, NULL) == ALPHACALC_OK &&
                fabs(log_rate.value) > log_rate.error) {
         known.variance = log_rate.value < 0 ? MOMENT_FINITE : MOMENT_INFINITE;
@@ -178,7 +178,8 @@ moments moments_by_variance(const question *q, bool may_sample)
 moments moments_of(const question *q, const outcome *found, moments known)
 {
     known.variance = known.variance == MOMENT_UNSURE ? state_by_index(found, 2) : known.variance;
-    if (known.variance == MOMENT_UNSURE && !q->problem->features) {
+    if (known.variance == MOMENT_UNSURE &&
+        !model_can(problem_model(q->problem), ABILITY_EXACT_VARIANCE)) {
         known = moments_by_variance(q, true);
     }
     known.mean = known.variance == MOMENT_FINITE ? MOMENT_FINITE : state_by_index(found, 1);

@@ -137,7 +137,7 @@ static void show_equivalent(const question *q, const lineup *rows)
     const question *last = &rows->entries[rows->count - 1];
     alphacalc_problem *constant = alphacalc_copy(last->problem);
     if (constant && rows->count > 1 && strcmp(name_of(last), "constant") == 0 &&
-        !request_has_own_data(q->job) && alpha.value > 2 * alpha.error) {
+        model_can(problem_model(constant), ABILITY_QUADRATURE) && alpha.value > 2 * alpha.error) {
         /* The stepsize falls as alpha rises, so the ends of alpha's interval bound it. */
         problem_unset(constant, OPTION_METHOD);
         question_allot(q, constant, 1);

@@ -11,6 +11,9 @@ static ability_row look_up(const model *self, ability wanted)
     const ability_row rows[] = {
         [ABILITY_COUNTERPART] = {self->dimension != NULL, ALPHACALC_NONE,
                                  "an isotropic counterpart"},
+        [ABILITY_QUADRATURE] = {self->tolerances[METHOD_QUAD] > 0, ALPHACALC_NONE, "quadrature"},
+        [ABILITY_EXACT_VARIANCE] = {self->exact_variance_end != NULL, ALPHACALC_NONE,
+                                    "an exact end of the variance"},
         [ABILITY_REGENERATION] = {self->regeneration != NULL, ALPHACALC_NONE,
                                   "the paper's h of a chain"},
         [ABILITY_TAIL_SHARES] = {self->tail_shares != NULL, ALPHACALC_NONE,

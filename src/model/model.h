@@ -81,7 +81,9 @@ struct model {
 };
 
 typedef enum {
-    ABILITY_COUNTERPART, /* the isotropic one */
+    ABILITY_COUNTERPART,    /* the isotropic one */
+    ABILITY_QUADRATURE,     /* a rate that needs no sampling */
+    ABILITY_EXACT_VARIANCE, /* lambda(2) needs none, even where the rest does */
     ABILITY_REGENERATION,
     ABILITY_TAIL_SHARES,
     ABILITY_CYCLE_GROWTH,
