@@ -2,6 +2,7 @@
 """Checks the includes of src/ against the order of `layers` in src/meson.build.
 
 A file includes only its own layer and those before it, and no folders form a cycle at any depth.
+The command includes only the public header, and only the list of models names a model.
 
 Usage: .ci/layers.py [PATH_OF_SRC]
 """
@@ -13,6 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 COMMAND = "cli"
+MODELS = "models"
+LIST_OF_MODELS = Path("problem/models.c")
 
 Include = tuple[Path, Path]
 
@@ -45,6 +48,15 @@ def faults_of_order(edges: list[Include], layers: list[str]) -> Iterator[str]:
             yield f"{file} includes {header}, of a later layer"
 
 
+def faults_of_privacy(edges: list[Include]) -> Iterator[str]:
+    for file, header in edges:
+        if file.is_relative_to(COMMAND) and not header.is_relative_to(COMMAND):
+            yield f"{file} includes {header}, which is not public"
+        elif header.is_relative_to(MODELS) and not file.is_relative_to(MODELS):
+            if file != LIST_OF_MODELS:
+                yield f"{file} includes {header}, and should ask model/model.h"
+
+
 def cycles(edges: list[Include]) -> Iterator[str]:
     """An include links the two folders at which the paths part."""
     uses = defaultdict(set)
@@ -62,7 +74,7 @@ def cycles(edges: list[Include]) -> Iterator[str]:
 def main() -> None:
     src = (Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "../src").resolve()
     edges = list(includes(src))
-    faults = [*faults_of_order(edges, layers_of(src)), *cycles(edges)]
+    faults = [*faults_of_order(edges, layers_of(src)), *faults_of_privacy(edges), *cycles(edges)]
     print(*faults, f"{len(edges)} includes, {len(faults)} faults", sep="\n")
     sys.exit(bool(faults) or not edges)
 

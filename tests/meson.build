@@ -59,6 +59,7 @@ foreach folder : folders
   endforeach
 endforeach
 
+test('layers', find_program('layers.sh'), args: find_program('../.ci/layers.py').full_path())
 test('docs', find_program('docs.py'), args: alphacalc, suite: 'slow', priority: 1, timeout: 900)
 test('tables', find_program('../scripts/tables'), args: ['--check', '--command', alphacalc], suite: 'slow', priority: 1, timeout: 900)
 
