@@ -6,7 +6,8 @@
 /* For a number that has no error of its own, such as a stepsize or a count of steps. */
 #define BARE_TOL 1e-7
 
-/* A larger error could hide a difference. */
+/* A larger error could hide a difference. The norm bound is sampled, and a share's error grows with
+ * alpha; equivalent.c compares the shares at one alpha instead. */
 #define LARGEST_ERROR 1e-4
 
 typedef struct {
@@ -45,10 +46,10 @@ static bool agree(comparison *state, const alphacalc_field *x, const alphacalc_f
 {
     state->fields++;
     if (is_number(x) && is_number(y)) {
-        bool is_sampled = x->key && strcmp(x->key, "alpha_lower") == 0;
+        bool is_rough = x->key && (!strcmp(x->key, "alpha_lower") || !strcmp(x->key, "share"));
         return x->number == y->number ||
                (is_near(x->number, y->number, error) &&
-                (is_sampled || error <= LARGEST_ERROR * (1 + fabs(x->number))));
+                (is_rough || error <= LARGEST_ERROR * (1 + fabs(x->number))));
     }
     if (x->type != y->type || x->count != y->count) {
         return false;
