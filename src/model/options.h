@@ -115,18 +115,18 @@ typedef struct {
     const char *const *words; /* in the order of the enum, then NULL */
     double low, high;         /* of a number, or of each entry */
     size_t most_rows, most_columns, most_entries;
-    option_form form;
-    bool whole;
 
     alphacalc_option shown; /* an option without `help` is not on the command line */
     const char *symbol;     /* the head of its column, if not its name */
     const char *label;      /* of its axis in a figure, if not its name */
     const char *column;     /* its name in CSV, if its own is a label in --cases */
+    option_form form;
     option_group group;
     option_id guides; /* the FORM_FILE whose reading it directs, or 0 */
-    bool per_run;     /* it is one for all rows, so neither varied nor read from --cases */
-    bool moves_eta;   /* the default stepsize depends on it */
-    bool may_label;   /* in --cases, a cell that is none of its words is a label */
+    bool whole;
+    bool per_run;   /* it is one for all rows, so neither varied nor read from --cases */
+    bool moves_eta; /* the default stepsize depends on it */
+    bool may_label; /* in --cases, a cell that is none of its words is a label */
 } option_spec;
 
 extern const option_spec option_specs[OPTION_COUNT];
