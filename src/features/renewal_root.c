@@ -35,6 +35,9 @@
  * rounds without progress, and on steps towards one balance. */
 enum { WARM_UPS = 3, PASSES = 12, ROUNDS = 2000, STALL = 4, BALANCE_STEPS = 200 };
 
+/* The unknown is taken to wander once the residual has risen by this factor so many times. */
+enum { SETBACK = 20, SETBACKS = 2 };
+
 typedef struct {
     renewal *problem;
     subspace *space;
@@ -49,7 +52,20 @@ typedef struct {
     double slope; /* of log_root by log distance, from the last secant */
 } point;
 
-typedef double root_measure(subspace *space);
+/* The log of the root at a point to which the problem has been aimed, or NaN. */
+typedef double root_measure(const search *self, point at);
+
+static double loss_growth(const search *self, point at)
+{
+    (void)at;
+    return subspace_log_loss_growth(self->space);
+}
+
+static double projected_root(const search *self, point at)
+{
+    (void)at;
+    return subspace_log_root(self->space);
+}
 
 /* Moves to where the log of the root is `target`, or to the nearest distance if it is lower there,
  * by safeguarded secants. The problem is left aimed and measured at that point. False on failure.
@@ -64,7 +80,7 @@ static bool balance(const search *self, root_measure *measure, bool wobbled, dou
     for (int i = 0; i < BALANCE_STEPS; i++) {
         double unknown = self->pole + at->distance;
         self->problem->aim(self->problem, unknown, wobbled);
-        at->log_root = measure(self->space);
+        at->log_root = measure(self, *at);
         double miss = at->log_root - target;
         if (isnan(miss) || self->problem->work.left < 0) {
             return false;
@@ -105,7 +121,7 @@ static alphacalc_status warm_up(const search *self, point *at)
         if (status != ALPHACALC_OK) {
             return status;
         }
-        if (!balance(self, subspace_log_loss_growth, false, 0, 0.01, at)) {
+        if (!balance(self, loss_growth, false, 0, 0.01, at)) {
             return ALPHACALC_NONE;
         }
         if (round == WARM_UPS || !subspace_adopt_image(self->space)) {
@@ -127,12 +143,19 @@ static alphacalc_status converge(const search *self, double goal, point *at, rit
 {
     double best = INFINITY;
     int stalled = 0;
+    int setbacks = 0;
+    double last = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         double tolerance = clamp(quality->residual / 100, goal / 4, 0.01);
-        if (!balance(self, subspace_log_root, false, 0, tolerance, at)) {
+        if (!balance(self, projected_root, false, 0, tolerance, at)) {
             return ALPHACALC_NONE;
         }
         *quality = subspace_assess(self->space);
+        setbacks += quality->residual > larger(SETBACK * last, STALLED_RESIDUAL);
+        if (setbacks == SETBACKS && !self->is_pinned) {
+            return ALPHACALC_NONE;
+        }
+        last = quality->residual;
         stalled = quality->residual < best / 2 ? 0 : stalled + 1;
         best = stalled ? best : quality->residual;
         bool is_done = quality->uncertainty <= larger(goal, enough_for_sign(self, at)) ||
@@ -158,7 +181,7 @@ static double find_error(const search *self, point at, double uncertainty)
     const double targets[3] = {1.25 * uncertainty, -1.25 * uncertainty, 0};
     double shifts[3] = {0};
     for (int i = 0; i < 3 && at.log_root > -INFINITY; i++) {
-        if (!balance(self, subspace_log_root, i == 2, targets[i], uncertainty / 4, &moved[i])) {
+        if (!balance(self, projected_root, i == 2, targets[i], uncertainty / 4, &moved[i])) {
             return NAN;
         }
         shifts[i] = fabs(moved[i].distance - at.distance);
@@ -180,7 +203,7 @@ static alphacalc_estimate read_result(const search *self, point at, double uncer
     double value = larger(at.log_root, NO_SCATTER);
     double error = 2 * log1p(uncertainty);
     bool is_sure = (uncertainty <= WORST_PINNED || value < -2 * error) &&
-                   balance(self, subspace_log_root, true, 0, 0, &moved);
+                   balance(self, projected_root, true, 0, 0, &moved);
     double shift = fabs(larger(moved.log_root, NO_SCATTER) - value);
     return (alphacalc_estimate){value, is_sure ? error + 2 * shift : NAN};
 }
@@ -217,11 +240,46 @@ static alphacalc_status solve(const search *self, point at, alphacalc_estimate *
     return status == ALPHACALC_NO_MEMORY ? status : ALPHACALC_NONE;
 }
 
+/* A whole solve at one point; 0 if its sign is not sure. */
+static double sure_root(const search *self, point at)
+{
+    search pinned = *self;
+    pinned.is_pinned = true;
+    alphacalc_estimate root = {NAN, NAN};
+    solve(&pinned, at, &root);
+    return fabs(root.value) <= root.error ? 0 : root.value;
+}
+
+/* Where many slow axes are nearly critical, the root hardly moves with the unknown while the
+ * eigenvector does, and no one subspace serves. Sure signs then enclose the unknown. */
+static alphacalc_status enclose(const search *self, point at, alphacalc_estimate *unknown)
+{
+    if (!balance(self, sure_root, false, 0, 0, &at)) {
+        return ALPHACALC_NONE;
+    }
+    double width = at.distance * smaller(8 * GOAL / -at.slope, 1) +
+                   4 * DBL_EPSILON * (fabs(self->pole) + at.distance);
+    while (width < WORST_UNCERTAINTY) {
+        point below = {at.distance - width, NAN, -1};
+        point above = {at.distance + width, NAN, -1};
+        if ((below.distance <= self->nearest || sure_root(self, below) > 0) &&
+            sure_root(self, above) < 0) {
+            *unknown = (alphacalc_estimate){self->pole + at.distance, width + 2 * self->nearest};
+            return ALPHACALC_OK;
+        }
+        width *= 4;
+    }
+    return ALPHACALC_NONE;
+}
+
 static alphacalc_status run_search(search self, double distance, alphacalc_estimate *result)
 {
+    point start = {distance, NAN, -1};
     self.space = subspace_new(self.problem);
-    alphacalc_status status =
-        self.space ? solve(&self, (point){distance, NAN, -1}, result) : ALPHACALC_NO_MEMORY;
+    alphacalc_status status = self.space ? solve(&self, start, result) : ALPHACALC_NO_MEMORY;
+    if (status == ALPHACALC_NONE && !self.is_pinned && self.problem->rounding < WORST_UNCERTAINTY) {
+        status = enclose(&self, start, result);
+    }
     subspace_free(self.space);
     return status;
 }

@@ -137,21 +137,38 @@ TEST(a_flat_spectrum_matches_isotropic_data)
     }
 }
 
-/* The variance ends where the sum of eta l / (2b - (b + 1) eta l) is 1. */
-TEST(the_default_stepsize_solves_the_secular_equation)
+enum { WIDE = 2000, BATCH = 5 };
+
+/* For a spectrum, lambda is where the sum of n / (lambda - (1 - eta l)^2 - n) is 1, with
+ * n = (eta l)^2 / b. It is infinite up to its last pole. */
+static long double secular_sum(double decay, double eta, double log_rate)
 {
+    long double sum = 0;
+    for (int k = WIDE; k > 0; k--) {
+        long double t = eta * pow(k, -decay);
+        long double gap = expm1l(log_rate) + t * (2 - t - t / BATCH);
+        sum += gap > 0 ? t * t / BATCH / gap : INFINITY;
+    }
+    return sum;
+}
+
+/* Next to the end of the variance, a crowd of slow axes is nearly critical. */
+TEST(a_wide_spectrum_solves_the_secular_equation)
+{
+    static const double shares[] = {0.9, 1 - 1e-4, 1 - 1e-9, 1, 1 + 1e-9, 1 + 1e-6, 1.1};
     for (int decay = 1; decay <= 4; decay++) {
-        alphacalc_problem *problem = power_law(10000, decay, "b=5");
+        alphacalc_problem *problem = power_law(WIDE, decay, "b=5");
         assert_int_equal(alphacalc_validate(problem), ALPHACALC_OK);
-        double eta = alphacalc_get(problem, "eta")->number / 0.9;
-        double sum = 0;
-        for (int k = 10000; k > 0; k--) {
-            sum += eta / (10 * pow(k, decay) - 6 * eta);
+        double end = alphacalc_get(problem, "eta")->number / 0.9;
+        assert_near((double)secular_sum(decay, end, 0), 1, 1e-13);
+        for (size_t i = 0; i < LENGTH(shares); i++) {
+            double eta = shares[i] * end;
+            alphacalc_set_number(problem, "eta", eta);
+            alphacalc_estimate found = variance_rate(alphacalc_copy(problem));
+            assert_true(secular_sum(decay, eta, found.value - found.error) >= 1);
+            assert_true(secular_sum(decay, eta, found.value + found.error) <= 1);
         }
-        assert_near(sum, 1, 1e-13);
-        alphacalc_set_number(problem, "eta", eta * (1 + 1e-9));
-        alphacalc_estimate beyond = variance_rate(problem);
-        assert_true(beyond.value > beyond.error && beyond.value < 4e-9);
+        alphacalc_free(problem);
     }
 }
 
@@ -208,7 +225,7 @@ int main(void)
         cmocka_unit_test(unscaled_columns_end_where_the_kronecker_matrix_does),
         cmocka_unit_test(the_variance_ends_at_the_first_resonance),
         cmocka_unit_test(a_flat_spectrum_matches_isotropic_data),
-        cmocka_unit_test(the_default_stepsize_solves_the_secular_equation),
+        cmocka_unit_test(a_wide_spectrum_solves_the_secular_equation),
         cmocka_unit_test(axes_that_never_mix_give_the_largest_rate),
         cmocka_unit_test(an_axis_that_underflows_within_a_cycle_still_counts),
         cmocka_unit_test(a_step_that_is_always_zero_gives_minus_infinity),
