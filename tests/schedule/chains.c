@@ -27,7 +27,7 @@ TEST(two_states_match_their_closed_forms_at_any_scale)
         if (scale < 10) {
             double weight = two_state_regeneration(log_h, p);
             assert_near(perron_regeneration(solver, (double[]){0.5, 0.5}, 0), weight,
-                        1e-9 * weight);
+                        isinf(weight) ? 0 : 1e-9 * weight);
         }
         perron_free(solver);
         chain_free(&moves);
