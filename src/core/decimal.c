@@ -140,6 +140,9 @@ const char *decimal_round(double value, int count, char buffer[DECIMAL_SIZE])
     }
     bool has_exponent = decade < -4;
     int places = count - 1 - (has_exponent ? 0 : decade);
+    for (; places >= 4 && digits % 10000 == 0; places -= 4) {
+        digits /= 10000;
+    }
     for (; places > 0 && digits % 10 == 0; places--) {
         digits /= 10;
     }

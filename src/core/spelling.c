@@ -1,9 +1,10 @@
 #include "core/spelling.h"
 
+#include "core/decimal.h"
 #include "core/numeric.h"
 
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 static int decade_of(double value)
 {
@@ -28,11 +29,18 @@ static spelling spell_rounded(double value, int digits)
 {
     spelling out = {"0"};
     if (digits > 0) {
-        int length =
-            snprintf(out.text, sizeof out.text, digits > 1 ? "%#.*g" : "%.*g", digits, value);
-        if (out.text[length - 1] == '.') {
-            out.text[length - 1] = '\0';
+        /* The zeros at the end are digits too. */
+        char plain[DECIMAL_SIZE];
+        size_t end = strcspn(decimal_round(value, digits, plain), "e");
+        for (size_t i = strcspn(plain, "123456789"); i < end; i++) {
+            digits -= plain[i] != '.';
         }
+        char *at = mempcpy(out.text, plain, end);
+        at = stpcpy(at, digits > 0 && !strchr(plain, '.') ? "." : "");
+        for (; digits > 0; digits--) {
+            *at++ = '0';
+        }
+        stpcpy(at, plain + end);
     }
     return out;
 }
@@ -42,8 +50,7 @@ static spelling spell_bound(const char *prefix, double bound)
 {
     spelling out;
     double unit = bound > 1e-300 && isfinite(bound) ? pow(10, decade_of(bound) - 1) : 0;
-    snprintf(out.text, sizeof out.text, "%s%.2g", prefix,
-             unit > 0 ? unit * ceil(bound / unit) : bound);
+    decimal_round(unit > 0 ? unit * ceil(bound / unit) : bound, 2, stpcpy(out.text, prefix));
     return out;
 }
 
@@ -86,7 +93,9 @@ static spelling spell_result(cell value)
     if (value.kind != CELL_ERROR) {
         return shown;
     }
-    return spell_bound("", number.error + fabs(number.value - strtod(shown.text, NULL)));
+    double printed = 0;
+    decimal_scan(shown.text, &printed);
+    return spell_bound("", number.error + fabs(number.value - printed));
 }
 
 spelling spell(cell value)
@@ -101,8 +110,7 @@ spelling spell(cell value)
         snprintf(out.text, sizeof out.text, "%s", value.text);
         break;
     case CELL_EXACT:
-        snprintf(out.text, sizeof out.text, fabs(value.number.value) < 1e9 ? "%.10g" : "%.13g",
-                 value.number.value);
+        decimal_round(value.number.value, fabs(value.number.value) < 1e9 ? 10 : 13, out.text);
         break;
     case CELL_TRUTH:
         snprintf(out.text, sizeof out.text, "%s", value.number.value != 0 ? "yes" : "no");

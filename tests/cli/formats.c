@@ -84,6 +84,9 @@ TEST(tables_show_the_digits_that_the_error_supports)
     assert_string_equal(shown(CELL_INDEX, 2.0000011, 2.3e-5).text, "2.00000");
     assert_string_equal(shown(CELL_INDEX, 3.21987e-10, 1e-15).text, "3.21987e-10");
     assert_string_equal(shown(CELL_INDEX, 3.2e-10, 1e-11).text, "< 3.3e-10");
+    assert_string_equal(shown(CELL_VALUE, -3e-20, 1e-23).text, "-3.000e-20");
+    assert_string_equal(shown(CELL_VALUE, 0.01, 1e-5).text, "0.01000");
+    assert_string_equal(shown(CELL_VALUE, 1200, 1).text, "1200");
     assert_string_equal(shown(CELL_VALUE, 1e-20, 1e-17).text, "0");
     random_stream stream;
     gsl_rng *generator = random_start(&stream, 1, 0);

@@ -156,7 +156,7 @@ bool put_json_text(FILE *out, const char *text)
     }
     if (!*end) {
         putc_unlocked('"', out);
-        fwrite_unlocked(text, 1, (size_t)(end - text), out);
+        put_short(out, text);
         putc_unlocked('"', out);
         return true;
     }

@@ -5,6 +5,14 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* As it is. For a few bytes this is several times as fast as fputs. */
+static inline void put_short(FILE *out, const char *text)
+{
+    for (; *text; text++) {
+        putc_unlocked(*text, out);
+    }
+}
+
 void put_plain(FILE *out, const char *text);
 void put_csv(FILE *out, const char *text);
 void put_markdown(FILE *out, const char *text);

@@ -16,9 +16,9 @@ static void put_number(FILE *out, double number, bool is_real)
     if (isfinite(number)) {
         decimal_round(is_real ? number : number + 0.0, DBL_DECIMAL_DIG, digits);
     }
-    fputs_unlocked(digits, out);
+    put_short(out, digits);
     if (is_real && !strpbrk(digits, ".en")) {
-        fputs_unlocked(".0", out);
+        put_short(out, ".0");
     }
 }
 
@@ -26,7 +26,7 @@ static void put_number(FILE *out, double number, bool is_real)
 static void put_gap(FILE *out, size_t index, size_t count, int depth)
 {
     if (index > 0 && index < count) {
-        fputs_unlocked(depth == ONE_LINE ? ", " : ",", out);
+        put_short(out, depth == ONE_LINE ? ", " : ",");
     }
     if (depth != ONE_LINE && count > 0) {
         fprintf(out, "\n%*s", INDENT * (depth + (index < count)), "");
@@ -49,7 +49,7 @@ static bool put_items(FILE *out, const alphacalc_field *whole, int depth)
         const alphacalc_field *item = &whole->record->fields[i];
         if (has_keys) {
             written &= put_json_text(out, item->key);
-            fputs_unlocked(": ", out);
+            put_short(out, ": ");
         }
         written &= put_field(out, item, depth == ONE_LINE ? depth : depth + 1);
     }
@@ -67,9 +67,9 @@ static bool put_field(FILE *out, const alphacalc_field *value, int depth)
         return put_items(out, value, depth);
     }
     if (value->type == ALPHACALC_FIELD_TRUTH) {
-        fputs_unlocked(value->number != 0 ? "true" : "false", out);
+        put_short(out, value->number != 0 ? "true" : "false");
     } else if (value->text) {
-        fputs_unlocked(value->text, out);
+        put_short(out, value->text);
     } else {
         put_number(out, value->number, value->type == ALPHACALC_FIELD_REAL);
     }

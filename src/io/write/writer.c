@@ -44,9 +44,9 @@ static void put_csv_cell(FILE *out, cell value)
             fprintf(out, i ? " %s" : "%s", decimal_format(value.values[i], digits));
         }
     } else if (value.kind == CELL_EXACT && isfinite(number)) {
-        fputs(decimal_format(number, digits), out);
+        put_short(out, decimal_format(number, digits));
     } else if (isfinite(number)) {
-        fputs(decimal_round(number, DBL_DECIMAL_DIG, digits), out);
+        put_short(out, decimal_round(number, DBL_DECIMAL_DIG, digits));
     }
 }
 
@@ -74,7 +74,7 @@ static void put_row(const table_layout *table, FILE *out, const record *row, boo
     size_t owed = 0;
     for (size_t i = 0; i < row->width && i < table->count; i++) {
         cell value = heads ? text_cell(row->columns[i].head) : row->columns[i].value;
-        fputs_unlocked(i ? formats[format].separator : formats[format].row_start, out);
+        put_short(out, i ? formats[format].separator : formats[format].row_start);
         if (format == FORMAT_CSV) {
             put_csv_cell(out, value);
             continue;
