@@ -1,24 +1,10 @@
-/* The solves that speed.py compares a sweep and a long list with. Prints seconds.
+/* The solves that speed.py compares a long list with. Prints seconds.
  *
- * Usage: bench_bare_solves sweep COUNT | list COUNT | headline */
+ * Usage: bench_bare_solves list COUNT | headline */
 #include "bench/timing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* The points of: sweep --schedule markov --p 0.3 --d 20 --b 4 --vary eta=0.25:0.3:COUNT */
-static double time_sweep(alphacalc_problem *problem, size_t count)
-{
-    alphacalc_estimate alpha;
-    alphacalc_estimate rho;
-    double start = omp_get_wtime();
-    for (size_t i = 0; i < count; i++) {
-        alphacalc_set_number(problem, "eta", 0.25 + 0.05 * (double)i / (double)(count - 1));
-        assert_int_equal(alphacalc_solve(problem, &alpha, &rho), ALPHACALC_OK);
-    }
-    return omp_get_wtime() - start;
-}
 
 /* From stepsizes in memory to alpha and the growth within the cycle, for half a cosine from 0.4
  * down to 0. */
@@ -47,9 +33,7 @@ int main(int argc, char **argv)
     alphacalc_problem *problem = problem_from("schedule=markov p=0.3 d=20 b=4 threads=1");
     alphacalc_estimate alpha;
     size_t count = argc == 3 ? strtoul(argv[2], NULL, 10) : 0;
-    printf("%g\n", count < 2                       ? seconds_per_solve(problem, &alpha)
-                   : strcmp(argv[1], "sweep") == 0 ? time_sweep(problem, count)
-                                                   : time_list(count));
+    printf("%g\n", count < 2 ? seconds_per_solve(problem, &alpha) : time_list(count));
     alphacalc_free(problem);
     return 0;
 }

@@ -90,23 +90,18 @@ def peak_megabytes(*command: object) -> float:
 
 
 def time_sweep(build: Path) -> None:
-    def sweep(form: str, threads: int) -> list[object]:
-        return [build / "src/cli/alphacalc", "sweep", *HEADLINE, "--format", form,
+    def sweep(threads: int) -> list[object]:
+        return [build / "src/cli/alphacalc", "sweep", *HEADLINE, "--format", "csv",
                 "--threads", threads, "--vary", f"eta=0.25:0.3:{SWEEP_POINTS}"]
 
     def task(command: list[object]) -> Callable[[], object]:
         return lambda: subprocess.run(list(map(str, command)), check=True,
                                       stdout=subprocess.DEVNULL)
 
-    solves, one, two, table, json = best_times(
-        3, task([build / "tests/bench/bench_bare_solves", "sweep", SWEEP_POINTS]),
-        task(sweep("csv", 1)), task(sweep("csv", 2)), task(sweep("table", 1)),
-        task(sweep("json", 1)))
-    print(f"\nA sweep of {SWEEP_POINTS} points, whose solves take {solves:.2f} s:\n"
-          f"  {one / solves:.2f} times that as CSV (target 1.2), {table / solves:.2f} as a table, "
-          f"{json / solves:.2f} as JSON\n"
+    one, two = best_times(3, task(sweep(1)), task(sweep(2)))
+    print(f"\nA sweep of {SWEEP_POINTS} points takes {one:.2f} s:\n"
           f"  two threads are {one / two:.2f} times as fast as one (target 1.7)\n"
-          f"  peak memory {peak_megabytes(*sweep('csv', 2)):.1f} MB")
+          f"  peak memory {peak_megabytes(*sweep(2)):.1f} MB")
 
 
 def time_list(build: Path) -> None:
