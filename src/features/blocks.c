@@ -9,7 +9,7 @@
 
 /* A block has about BLOCK_CELLS numbers, which the second cache holds. With fewer than FEWEST_ROWS,
  * OpenBLAS spends its time on packing the other factor. */
-enum { BLOCK_CELLS = 32768, FEWEST_ROWS = 512 };
+enum { BLOCK_CELLS = 32768, FEWEST_ROWS = 1024 };
 
 /* A thread is worth waking for this many multiplications: about 2 ms. */
 #define WORK_PER_THREAD 3e7

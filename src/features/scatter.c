@@ -112,7 +112,7 @@ bool scatter_init(scatter *self, const features *rows, double uses, int threads)
                       .entries = count_entries(rows),
                       .cost = scatter_cost(rows, uses)};
     self->pairs = malloc(self->entries * sizeof *self->pairs);
-    self->work = calloc(2 * (rows->count > 0 ? d * d : d), sizeof *self->work);
+    self->work = calloc(rows->count > 0 ? (2 * d + 1) * d : 1, sizeof *self->work);
     if (!self->pairs || !self->work) {
         return false;
     }
@@ -166,17 +166,26 @@ static void apply_tabulated(const scatter *self, const double *x, double *result
     }
 }
 
+typedef struct {
+    matrix triangle;        /* a^T X a = a^T triangle a */
+    const double *diagonal; /* X, if that is all of it, as it is in a first round; or NULL */
+} weighting;
+
 /* The sum of (a^T X a) a a^T, in two triangular products. The rows of either sign are gathered at
  * the two ends of the scratch, each times the root of its weight. */
 static void add_weighted_rows(const void *context, matrix block, double *scratch, matrix share)
 {
-    const scatter *self = context;
+    const weighting *form = context;
     size_t d = block.columns;
     double *weights = scratch + block.rows * d;
-    memcpy(scratch, block.cells, block.rows * d * sizeof *scratch);
-    dense_multiply_upper(matrix_of(scratch, block.rows, d), matrix_of(self->work, d, d));
+    if (!form->diagonal) {
+        memcpy(scratch, block.cells, block.rows * d * sizeof *scratch);
+        dense_multiply_upper(matrix_of(scratch, block.rows, d), form->triangle);
+    }
     for (size_t row = 0; row < block.rows; row++) {
-        weights[row] = dot(scratch + row * d, block.cells + row * d, d);
+        const double *a = block.cells + row * d;
+        weights[row] =
+            form->diagonal ? weighted_square(form->diagonal, a, d) : dot(scratch + row * d, a, d);
     }
     size_t positive = 0;
     for (size_t row = 0, negative = block.rows; row < block.rows; row++) {
@@ -187,9 +196,8 @@ static void add_weighted_rows(const void *context, matrix block, double *scratch
             place[i] = root * block.cells[row * d + i];
         }
     }
-    double factor = 1 / (double)self->rows->count;
-    dense_gram(factor, matrix_of(scratch, positive, d), 0, share);
-    dense_gram(-factor, matrix_of(scratch + positive * d, block.rows - positive, d), 1, share);
+    dense_gram(1, matrix_of(scratch, positive, d), 0, share);
+    dense_gram(-1, matrix_of(scratch + positive * d, block.rows - positive, d), 1, share);
 }
 
 static bool apply_by_rows(const scatter *self, const double *x, double *result, size_t stride)
@@ -198,16 +206,24 @@ static bool apply_by_rows(const scatter *self, const double *x, double *result, 
     size_t d = self->rows->dimension;
     double *triangle = self->work;
     double *sum = triangle + d * d;
+    double *diagonal = sum + d * d;
+    weighting form = {matrix_of(triangle, d, d), diagonal};
     for (size_t e = 0; e < self->entries; e++) {
         triangle[self->pairs[e].left * d + self->pairs[e].right] = (e < d ? 1 : 2) * x[e * stride];
+        if (e < d) {
+            diagonal[e] = x[e * stride];
+        } else if (x[e * stride] != 0) {
+            form.diagonal = NULL;
+        }
     }
-    row_pass pass = {table_of(self->rows), self->threads, add_weighted_rows, self, d + 1, d};
+    row_pass pass = {table_of(self->rows), self->threads, add_weighted_rows, &form, d + 1, d};
     if (!row_pass_run(&pass, sum)) {
         return false;
     }
     for (size_t e = 0; e < self->entries; e++) {
         axis_pair at = self->pairs[e];
-        result[e * stride] = sum[at.left * d + at.right] - l[at.left] * l[at.right] * x[e * stride];
+        double mean = sum[at.left * d + at.right] / (double)self->rows->count;
+        result[e * stride] = mean - l[at.left] * l[at.right] * x[e * stride];
     }
     return true;
 }
