@@ -11,6 +11,9 @@
 /* A moment is scaled back to 1 once it has grown or shrunk by this power of two. */
 enum { RESCALE_BITS = 64 };
 
+/* What both products of an axis cost for each state, in the multiplications of scatter.c. */
+#define COMPOSE_COST 2000
+
 /* An axis is held at this share of the loss, so that no revival is lost to underflow. */
 #define LEAST_SHARE 1e-200
 
@@ -310,11 +313,12 @@ alphacalc_status renewal_open_cycle(const setting *run, allowance work, renewal 
     self->kick = self->whole + size;
     self->last = self->kick + size;
     self->least = self->last + d;
-    for (size_t i = 0; i < 2 * d; i++) {
-        if (!allowance_spend(&self->base.work, 1000 * (double)plan->states)) {
+    for (size_t i = 0; i < d; i++) {
+        if (!allowance_spend(&self->base.work, COMPOSE_COST * (double)plan->states)) {
             return ALPHACALC_NONE;
         }
-        self->products[0][i] = multiply_period(&self->base.map, i % d, i >= d);
+        self->products[0][i] = multiply_period(&self->base.map, i, false);
+        self->products[1][i] = multiply_period(&self->base.map, i, true);
     }
     return ALPHACALC_OK;
 }

@@ -35,8 +35,7 @@ static void advance_plain(const moment_map *map, double reach, const double *kic
 {
     const double *t = map->curvature;
     size_t d = map->run->features->dimension;
-    double gain = kick ? map->gain * square(reach) : 0;
-    kick = kick ? kick : moment;
+    double gain = map->gain * square(reach);
     for (size_t offset = 0, first = 0; first < map->noise.entries; first += d - offset++) {
 #pragma omp simd
         for (size_t i = 0; i < d - offset; i++) {
@@ -60,7 +59,7 @@ void moment_advance(const moment_map *map, sgd_step step, const double *kick, do
         double xv = (1 - step.reach * left) * z[1] - step.carry * z[3];
         double vx = left * z[0] + step.beta * z[2];
         double vv = left * z[1] + step.beta * z[3];
-        double noise = kick ? map->gain * kick[4 * e] : 0;
+        double noise = map->gain * kick[4 * e];
         z[0] = (1 - step.reach * right) * xx - step.carry * xv + square(step.reach) * noise;
         z[1] = right * xx + step.beta * xv - step.reach * noise;
         z[2] = (1 - step.reach * right) * vx - step.carry * vv - step.reach * noise;

@@ -60,8 +60,7 @@ static inline sgd_step moment_step_of(const moment_map *map, size_t state)
 }
 
 /* A whole step is these two. The first writes S of the moment's xx, laid out like that xx, and is
- * false if memory runs out. A source of noise that does not depend on x, such as the residuals of a
- * target, is added to `kick` in between. Without a `kick`, the second takes the mean step alone. */
+ * false if memory runs out. */
 bool moment_scatter(const moment_map *map, const double *moment, double *kick);
 void moment_advance(const moment_map *map, sgd_step step, const double *kick, double *moment);
 

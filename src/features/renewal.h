@@ -31,6 +31,7 @@ struct renewal {
     moment_map map;
     allowance work;
     size_t states, parts;
+    /* Costs are in the multiplications of scatter.c. */
     double scatter_cost;   /* of F */
     double resolve_cost;   /* of the resolvent, for one entry of one source */
     double factor_cost;    /* and for each entry, whatever the number of sources */

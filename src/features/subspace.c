@@ -248,7 +248,7 @@ double subspace_log_root(subspace *space)
 {
     size_t count = space->count;
     size_t entries = space->problem->map.noise.entries;
-    double cells[MOST_FORMS * MOST_FORMS];
+    double cells[MOST_FORMS * MOST_FORMS] = {0};
     matrix projected = matrix_of(cells, count, count);
     for (size_t first = 0; first < entries; first += space->chunk) {
         size_t end = first + space->chunk < entries ? first + space->chunk : entries;

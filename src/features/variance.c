@@ -92,7 +92,7 @@ static alphacalc_status solve_by_axes(renewal_solver *solver, const setting *run
         for (size_t row = 0; row < rows->count; row++) {
             column[row] = features_row(rows, row)[i] / sqrt(rows->spectrum[i]);
         }
-        features_memo memo = {0};
+        features_memo memo = {.is_busy = ATOMIC_FLAG_INIT};
         setting alone = *run;
         alone.features = &(features){.dimension = 1,
                                      .unit = rows->unit * rows->spectrum[i],

@@ -221,7 +221,7 @@ static void add_step(const small_problem *small, long double eta, double beta, l
 {
     size_t d = small->columns;
     size_t n = state_size(small);
-    for (size_t r = 0; r < n * n; r++) {
+    for (size_t r = 0; d > 0 && r < n * n; r++) {
         for (size_t c = 0; c < n * n; c++) {
             cell_law one = step_cell(small, eta, beta, r / n, c / n);
             cell_law two = step_cell(small, eta, beta, r % n, c % n);
