@@ -112,7 +112,7 @@ static void answer_one(session *call)
     const request *job = &call->job;
     document doc;
     document_start(&doc, session_readers(call, false), false);
-    question q = {.job = job, .doc = &doc, .deadline = job->problem->caller.deadline};
+    question q = {.job = job, .doc = &doc, .deadline = call->caller->deadline};
     question_pose(&q, NULL);
     if (q.computes && !job->kind->keeps_unused) {
         bool used[OPTION_COUNT];
@@ -143,7 +143,7 @@ static void answer(session *call)
                                           .listener = call,
                                           .stop = &call->is_stopped};
     const option_value *budget = &job->problem->options[OPTION_BUDGET];
-    context_start(&job->problem->caller, budget->given ? budget->number : INFINITY);
+    bool started_clock = context_start(call->caller, budget->given ? budget->number : INFINITY);
     case_source cases = {0};
     if (open_request(call, &cases)) {
         if (job->has_rows || job->kind->summarizes) {
@@ -154,6 +154,7 @@ static void answer(session *call)
     }
     session_accept(call, call->memory.out_of_memory ? ALPHACALC_NO_MEMORY : ALPHACALC_OK);
     cases_close(cases.file);
+    context_finish(call->caller, started_clock);
     if (job->kind->release) {
         job->kind->release(job);
     }

@@ -89,7 +89,6 @@ void question_pose(question *q, const char *fault)
     if (!q->problem) {
         return;
     }
-    q->problem->caller.deadline = 0; /* the default stepsize is needed, whatever it costs */
     q->problem->caller.note = keep_note;
     q->problem->caller.listener = q->doc;
     q->computes = true;

@@ -180,7 +180,7 @@ static void close_round(rounds *run)
 /* A few rows past the budget still get what is known at once. Many would take too long. */
 static bool is_past_budget(rounds *run)
 {
-    run->seconds = context_seconds_left(&run->call->job.problem->caller);
+    run->seconds = context_seconds_left(run->call->caller);
     bool is_past = run->seconds <= 0 && run->first >= MOST_SLOTS && run->count > 0;
     if (is_past) {
         session_note(run->call, ALPHACALC_INACCURATE,

@@ -12,7 +12,7 @@ typedef struct {
     bool has_format;
     format_kind format;
     alphacalc_status status; /* the worst so far */
-    call_context *caller;    /* gets its cause */
+    call_context *caller;    /* gets its cause, and holds the deadline */
     alphacalc_receiver *receive;
     void *context;
     locale_t callers_locale;
