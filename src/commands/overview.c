@@ -270,8 +270,10 @@ static size_t judge(question *q, alphacalc_finding *findings)
     return count;
 }
 
-static void show_claims(document *doc, const alphacalc_finding *findings, size_t count)
+static void show_claims(const question *q, const alphacalc_finding *findings, size_t count)
 {
+    document *doc = q->doc;
+    bool is_claimed = problem_model(q->problem)->has_claims;
     bool proved = false;
     if (count > 0) {
         paragraph(doc);
@@ -295,10 +297,13 @@ static void show_claims(document *doc, const alphacalc_finding *findings, size_t
     }
     for (size_t i = 0; i < count; i++) {
         const alphacalc_claim *claim = findings[i].claim;
-        if (findings[i].verdict != findings[i].observed) {
+        if (is_claimed && findings[i].verdict != findings[i].observed) {
             say(doc, "%s, that %s, is expected only if %s.", claim->paper, claim->statement,
                 claim->hypothesis);
         }
+    }
+    if (!is_claimed && count > 0) {
+        say(doc, "They are claimed for plain SGD, and need not hold for this optimizer.");
     }
     if (proved) {
         say(doc,
@@ -333,7 +338,7 @@ static void compare(question *q, lineup *rows)
         is_cited |= is_a_side(name_of(rows->entries), &findings[i]);
     }
     show_comparison(q, rows, !is_cited);
-    show_claims(q->doc, findings, count);
+    show_claims(q, findings, count);
 }
 
 static void answer(question *q)
