@@ -158,11 +158,13 @@ TEST(a_wide_spectrum_solves_the_secular_equation)
     static const double shares[] = {0.9, 1 - 1e-4, 1 - 1e-9, 1, 1 + 1e-9, 1 + 1e-6, 1.1};
     for (int decay = 1; decay <= 4; decay++) {
         alphacalc_problem *problem = power_law(WIDE, decay, "b=5");
-        assert_int_equal(alphacalc_validate(problem), ALPHACALC_OK);
-        double end = alphacalc_get(problem, "eta")->number / 0.9;
-        assert_near((double)secular_sum(decay, end, 0), 1, 1e-13);
+        alphacalc_estimate end;
+        assert_int_equal(alphacalc_regime_end(problem, 2, &end), ALPHACALC_OK);
+        assert_true(end.error < 1e-11 * end.value);
+        assert_true(secular_sum(decay, end.value - end.error, 0) <= 1);
+        assert_true(secular_sum(decay, end.value + end.error, 0) >= 1);
         for (size_t i = 0; i < LENGTH(shares); i++) {
-            double eta = shares[i] * end;
+            double eta = shares[i] * end.value;
             alphacalc_set_number(problem, "eta", eta);
             alphacalc_estimate found = variance_rate(alphacalc_copy(problem));
             assert_true(secular_sum(decay, eta, found.value - found.error) >= 1);
