@@ -5,7 +5,6 @@
 #include <lapacke.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define BLAS_FUNCTIONS(X)                                                                          \
@@ -18,7 +17,7 @@
     X(openblas_set_num_threads)
 #define LAPACK_FUNCTIONS(X)                                                                        \
     X(LAPACKE_dgbtrf_work)                                                                         \
-    X(LAPACKE_dgbtrs_work) X(LAPACKE_dgeev) X(LAPACKE_dgesv) X(LAPACKE_dsyevd)
+    X(LAPACKE_dgbtrs_work) X(LAPACKE_dgeev) X(LAPACKE_dsyevd)
 
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
@@ -170,20 +169,6 @@ alphacalc_status dense_eigen(matrix a, double *real, double *imaginary, double *
             vectors[i * a.rows + j] *= -1;
         }
     }
-    return status;
-}
-
-alphacalc_status dense_solve(matrix a, matrix b)
-{
-    int *pivots = malloc(a.rows * sizeof *pivots);
-    if (!pivots) {
-        return ALPHACALC_NO_MEMORY;
-    }
-    enter();
-    alphacalc_status status =
-        leave_lapack(loaded.LAPACKE_dgesv(LAPACK_ROW_MAJOR, (int)a.rows, (int)b.columns, a.cells,
-                                          (int)a.stride, pivots, b.cells, (int)b.stride));
-    free(pivots);
     return status;
 }
 

@@ -55,9 +55,6 @@ alphacalc_status dense_symmetric_eigen(matrix a, double *values);
  * rows. A conjugate pair has the real and the imaginary part of its first vector. */
 alphacalc_status dense_eigen(matrix a, double *real, double *imaginary, double *vectors);
 
-/* Overwrites b with the solution of a x = b. INACCURATE if a is singular. */
-alphacalc_status dense_solve(matrix a, matrix b);
-
 /* A square matrix of any signs that is 0 further than `width` from its diagonal. */
 typedef struct {
     double *cells; /* a stride for each row, which leaves room for pivoting */

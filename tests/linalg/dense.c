@@ -55,21 +55,6 @@ TEST(products_are_sums_over_the_inner_index)
     }
 }
 
-TEST(a_solution_multiplies_back)
-{
-    grid a = draw(3);
-    grid factors = a;
-    grid b = draw(4);
-    grid x = b;
-    assert_int_equal(dense_solve(view(&factors), view(&x)), ALPHACALC_OK);
-    dense_multiply(1, view(&a), view(&x), -1, view(&b));
-    for (size_t cell = 0; cell < CELLS; cell++) {
-        assert_near(b.at[cell / SIZE][cell % SIZE], 0, 1e-12);
-    }
-    grid zero = {0};
-    assert_int_equal(dense_solve(view(&zero), view(&x)), ALPHACALC_INACCURATE);
-}
-
 TEST(symmetric_eigenvectors_are_rows)
 {
     grid a = draw(5);
@@ -117,7 +102,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(products_are_sums_over_the_inner_index),
-        cmocka_unit_test(a_solution_multiplies_back),
         cmocka_unit_test(symmetric_eigenvectors_are_rows),
         cmocka_unit_test(a_conjugate_pair_holds_a_right_eigenvector),
     };
