@@ -16,6 +16,7 @@ import numpy
 
 ROWS, COLUMNS, BATCH = 20000, 784, 32
 TOLERANCE = 1e-9
+QUESTION = f"tune --for eta --alpha 2 --b {BATCH} --threads 1 --format json"
 
 
 def numpy_variance_end(path: str) -> float:
@@ -32,8 +33,8 @@ def numpy_variance_end(path: str) -> float:
         last, low, high = eta, 0.0, 2 / variances[-1]
         for _ in range(60):
             eta = (low + high) / 2
-            grows = eta / BATCH * (scatter.diagonal() / (2 - eta * variances)).sum() > variances @ moment.diagonal()
-            low, high = (low, eta) if grows else (eta, high)
+            loss = eta / BATCH * (scatter.diagonal() / (2 - eta * variances)).sum()
+            low, high = (low, eta) if loss > variances @ moment.diagonal() else (eta, high)
         moment = eta / BATCH * scatter / (sums - eta * products)
     return eta
 
@@ -54,13 +55,12 @@ def compare(alphacalc: str) -> None:
         table = generator.standard_normal((ROWS, COLUMNS)) * deviations @ mixing
         with tempfile.NamedTemporaryFile(suffix=".csv") as file:
             numpy.savetxt(file.name, table, fmt="%.6g", delimiter=",")
-            answer, ours, memory = measure(alphacalc, "tune", "--for", "eta", "--alpha", "2", "--data", file.name,
-                                           "--b", str(BATCH), "--threads", "1", "--format", "json")
+            answer, ours, memory = measure(alphacalc, *QUESTION.split(), "--data", file.name)
             peer, theirs, their_memory = measure(sys.executable, __file__, "--numpy", file.name)
         difference = json.loads(answer)["value"] / float(peer) - 1
-        print(f"variances k^-{decay}: alphacalc {ours:.1f} s and {memory:.2f} tables of memory; NumPy takes "
-              f"{theirs / ours:.2f} times as long and {their_memory:.2f} tables; they differ by {difference:.0e}",
-              flush=True)
+        print(f"variances k^-{decay}: alphacalc {ours:.1f} s and {memory:.2f} tables of memory; "
+              f"NumPy takes {theirs / ours:.2f} times as long and {their_memory:.2f} tables; "
+              f"they differ by {difference:.0e}", flush=True)
 
 
 if __name__ == "__main__":
