@@ -226,7 +226,10 @@ static alphacalc_status solve(const search *self, point at, alphacalc_estimate *
         alphacalc_estimate found = read_result(self, at, quality.uncertainty + problem->rounding);
         double change = fabs(found.value - before.value);
         bool outweighs_noise = !problem->is_noisy || (self->is_pinned && fabs(found.value) > 1);
-        if (quality.is_even && outweighs_noise && isfinite(found.error)) {
+        /* A scale that is barely even inflates the uncertainty, which one more pass cures. */
+        bool is_sharp =
+            pass > 0 || quality.uncertainty <= larger(4 * goal, enough_for_sign(self, &at));
+        if (quality.is_even && is_sharp && outweighs_noise && isfinite(found.error)) {
             *result = found;
             return ALPHACALC_OK;
         }
