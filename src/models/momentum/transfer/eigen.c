@@ -15,8 +15,14 @@
 
 enum { MOST_ITERATIONS = 24 };
 
-/* Newton's method stops at this share of the goal. */
+/* Newton's method stops at this share of the goal, or when it predicts this share of that. */
 #define UNSOLVED_SHARE 0.05
+#define PREDICTED_SHARE 0.2
+
+/* Where the stepsize of a cycle and 1 - beta change by less than this share, the errors of one step
+ * stand for those of several: a quarter of the steps since the last jump, but at most so many. */
+#define SIMILAR_STEPS 0.1
+enum { LONGEST_STRIDE = 12 };
 
 /* I - J is singular. With this added to its diagonal, one solve finds the stationary weights. */
 #define SHIFT 1e-13
@@ -276,7 +282,7 @@ static double error_of_changes(const newton *self, axis which)
 
 /* How the residuals change between the nodes, and under finer rules. */
 static void add_errors(const newton *self, finer_rules *finer, size_t phase,
-                       const step_means *means, const double *weights, eigenvalue *sums)
+                       const step_means *means, const double *weights, double steps, eigenvalue *sums)
 {
     transfer *op = self->op;
     for (axis k = 0; finer && k < AXIS_REACH; k++) {
@@ -290,15 +296,36 @@ static void add_errors(const newton *self, finer_rules *finer, size_t phase,
             double other = transfer_residual(op, rule, self->s, phase, where, NULL).value;
             self->masses[i] = weights[i] * (other - means[i].value);
         }
-        sums->errors[k] += error_of_changes(self, k);
+        sums->errors[k] += steps * error_of_changes(self, k);
     }
+}
+
+static bool are_similar(const move *a, const move *b)
+{
+    return fabs(a->step - b->step) <= SIMILAR_STEPS * a->step &&
+           fabs(a->beta - b->beta) <= SIMILAR_STEPS * (1 - a->beta);
+}
+
+/* How many steps, from `phase` on, share their errors. `calm` counts those since the last jump. */
+static size_t stride_at(const move_graph *graph, size_t phase, size_t *calm)
+{
+    const move *first = &graph->moves[phase];
+    *calm = phase > 0 && are_similar(first - 1, first) ? *calm : 0;
+    size_t stride = 1;
+    while (stride < LONGEST_STRIDE && stride < *calm / 4 && phase + stride < graph->phases &&
+           are_similar(first, first + stride)) {
+        stride++;
+    }
+    *calm += stride;
+    return stride;
 }
 
 /* Carries the weights round the cycle. */
 static void survey_cycle(newton *self, finer_rules *finer, eigenvalue *sums)
 {
     size_t nodes = self->op->nodes.size;
-    for (size_t phase = 0; phase < self->op->graph.phases; phase++) {
+ size_t calm = 0;
+    for (size_t phase = 0, sampled = 0; phase < self->op->graph.phases; phase++) {
         memset(self->change, 0, nodes * sizeof(double));
         for (size_t i = 0; i < nodes; i++) {
             self->means[i] = residual_at(self, phase, i, self->rows);
@@ -307,7 +334,11 @@ static void survey_cycle(newton *self, finer_rules *finer, eigenvalue *sums)
             }
         }
         add_means(self, phase, self->means, self->weights, sums);
-        add_errors(self, finer, phase, self->means, self->weights, sums);
+        if (phase == sampled) {
+ size_t stride = stride_at(&self->op->graph, phase, &calm);
+ add_errors(self, finer, phase, self->means, self->weights, (double)stride, sums);
+ sampled += stride;
+ }
         memcpy(self->weights, self->change, nodes * sizeof(double));
     }
 }
@@ -317,7 +348,7 @@ static void survey_unknowns(const newton *self, finer_rules *finer, eigenvalue *
     size_t nodes = self->op->nodes.size;
     for (size_t first = 0; first < self->unknowns; first += nodes) {
         add_means(self, first / nodes, self->means + first, self->weights + first, sums);
-        add_errors(self, finer, first / nodes, self->means + first, self->weights + first, sums);
+        add_errors(self, finer, first / nodes, self->means + first, self->weights + first, 1, sums);
     }
 }
 
@@ -343,7 +374,9 @@ static eigenvalue read_off(const newton *self, double *level)
     return found;
 }
 
-static void update(newton *self, double level)
+/* Takes Newton's step. The weights make `level` right to first order in it, so what is returned,
+ * s times its square, bounds the error of g. */
+static double update(newton *self, double level)
 {
     size_t nodes = self->op->nodes.size;
     for (size_t i = 0; i < self->unknowns; i++) {
@@ -355,27 +388,43 @@ static void update(newton *self, double level)
     for (size_t i = 0; i < self->unknowns; i++) {
         constant += self->weights[i] * self->change[i];
     }
+    double second_order = 0;
+    for (size_t i = 0; i < self->unknowns; i++) {
+        second_order += fabs(self->weights[i]) * square(self->change[i] - constant);
+    }
     for (size_t first = 0; first < self->unknowns; first += nodes) {
         add_to_u(self->op, first / nodes, self->change + first, constant);
     }
+    return (self->s > 0 ? larger(self->s, 1) : 0) * second_order / steps_of(self->op);
 }
 
-static bool iterate(newton *self, accuracy wanted, eigenvalue *found)
+static bool iterate(newton *self, accuracy wanted, thoroughness needed, eigenvalue *found)
 {
+    /* The errors of a cycle are found from u in every phase, which only another sweep updates. */
+    bool may_predict = needed != FIND_ERRORS || !is_swept(self->op);
     double before = INFINITY;
     for (int i = 0; i < MOST_ITERATIONS && linearize(self); i++) {
         double level = 0;
         *found = read_off(self, &level);
+        double enough =
+            larger(UNSOLVED_SHARE * accuracy_goal(wanted, found), found->rounding / 4);
         bool stalled = found->unsolved > before / 2 && found->unsolved < 1e3 * found->rounding;
-        if (stalled || found->unsolved <= larger(UNSOLVED_SHARE * accuracy_goal(wanted, found),
-                                                 found->rounding / 4)) {
+        if (stalled || found->unsolved <= enough) {
             return true;
         }
         if (!isfinite(found->unsolved) || (i > 3 && found->unsolved > 4 * before)) {
             return false;
         }
         before = smaller(before, found->unsolved);
-        update(self, level);
+        double left = update(self, level);
+        if (may_predict && left <= PREDICTED_SHARE * enough) {
+            found->unsolved = left;
+            for (size_t row = 0; row < self->unknowns; row++) {
+                self->means[row].gain += level - self->means[row].value;
+                self->means[row].value = level;
+            }
+            return true;
+        }
     }
     return false;
 }
@@ -400,17 +449,17 @@ static bool survey(newton *self, bool with_errors, eigenvalue *found)
     return surveyed;
 }
 
-alphacalc_status transfer_solve(transfer *self, double s, accuracy wanted, bool with_errors,
+alphacalc_status transfer_solve(transfer *self, double s, accuracy wanted, thoroughness level,
                                 eigenvalue *found)
 {
     newton work;
     noise_design design = transfer_noise(self, &self->size, s);
     bool ready = newton_init(&work, self, s) && noise_rule_design(&self->noise, &design);
     eigenvalue fresh = {0};
-    if (ready && iterate(&work, wanted, &fresh)) {
+    if (ready && iterate(&work, wanted, level, &fresh)) {
         found->value = fresh.value;
         found->unsolved = fresh.unsolved;
-        ready = survey(&work, with_errors, found);
+        ready = (level == FIND_VALUE && is_swept(self)) || survey(&work, level == FIND_ERRORS, found);
     } else {
         found->unsolved = INFINITY;
         memset(self->terms, 0, self->graph.phases * self->nodes.size * sizeof(double));

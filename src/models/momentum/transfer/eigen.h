@@ -24,10 +24,12 @@ static inline double accuracy_goal(accuracy wanted, const eigenvalue *found)
     return fmax(wanted.of_value * fabs(found->value), wanted.of_slope * found->slope);
 }
 
-/* Solves for u, starting from the present one. The errors of the axes are left as they are unless
- * `with_errors`. Returns OK or NO_MEMORY, without a message. If Newton's method fails, `unsolved`
+/* What is found besides the value. What is not found may be left as it was. */
+typedef enum { FIND_VALUE, FIND_SLOPE, FIND_ERRORS } thoroughness;
+
+/* Solves for u, starting from the present one. Returns OK or NO_MEMORY, without a message. If Newton's method fails, `unsolved`
  * is infinite and u is 0. */
-alphacalc_status transfer_solve(transfer *self, double s, accuracy wanted, bool with_errors,
+alphacalc_status transfer_solve(transfer *self, double s, accuracy wanted, thoroughness level,
                                 eigenvalue *found);
 
 #endif

@@ -12,6 +12,7 @@ enum { SQUARINGS = 56 };
  * many moves in all. They need only be near: the collocation makes up the rest. */
 #define CHAIN_MEMORIES 8.0
 #define MOST_CHAIN_MOVES 2e6
+enum { LEAN_ROUNDS = 3 };
 
 /* A step without momentum forgets v. The norm still gives it this weight, in units of the step. */
 #define LEAST_WEIGHT 1e-12L
@@ -231,6 +232,38 @@ static void lean_to_kicks(frame *frames, const move_graph *graph, bool nesterov,
     }
 }
 
+/* The lean that one move makes of a frame's own. */
+static double lean_after(const second_moment *self, const frame *before, const frame *after,
+                         const move *step)
+{
+    linear_step map = linear_step_of(step, self->nesterov);
+    long double squares[2];
+    for (int i = 0; i < 2; i++) {
+        const long double *to = after->to[i];
+        long double of_x = to[0] * map.mean[0][0] + to[1] * map.mean[1][0];
+        long double of_v = to[0] * map.mean[0][1] + to[1] * map.mean[1][1];
+        long double of_y = of_x * before->from[0][0] + of_v * before->from[1][0];
+        long double of_z = (of_x * before->from[0][1] + of_v * before->from[1][1]) * before->lean;
+        long double kick = (to[0] * map.kick[0] + to[1] * map.kick[1]) * before->from[0][0];
+        squares[i] = of_y * of_y + of_z * of_z + self->noise * kick * kick;
+    }
+    return squares[1] < squares[0] ? (double)sqrtl(squares[1] / squares[0]) : 1;
+}
+
+/* Where the stepsizes are random, a rare run of them can lean much further than the usual ones. */
+static void pass_leans_on(frame *frames, const second_moment *self)
+{
+    const move_graph *graph = self->graph;
+    for (size_t turn = 0; turn < LEAN_ROUNDS * graph->phases; turn++) {
+        size_t from = turn % graph->phases;
+        frame before = frames[from];
+        for (size_t k = graph->first[from]; k < graph->first[from + 1]; k++) {
+            frame *next = &frames[graph->moves[k].to];
+            next->lean = larger(next->lean, lean_after(self, &before, next, &graph->moves[k]));
+        }
+    }
+}
+
 static frame_summary summarize(const second_moment *self, const setting *run)
 {
     const move_graph *graph = self->graph;
@@ -282,7 +315,10 @@ bool frames_build(frame *frames, const setting *run, const move_graph *graph, do
     if (solved && roundness > 0) {
         lean_to_kicks(frames, graph, self.nesterov, largest_step);
     }
-    self.noise = unit * (run->d + 1);
+    if (solved && graph->most_moves > 1) {
+ pass_leans_on(frames, &self);
+ }
+ self.noise = unit * (run->d + 1);
     if (solved) {
         *summary = summarize(&self, run);
     }

@@ -120,9 +120,8 @@ LANES_INLINE void recur(lanes (*terms)[CHUNK], size_t n, size_t order, size_t st
     }
 }
 
-/* The Chebyshev terms of BLOCK vectors from `first` on, at place n of the chunk. The tilt is held
- * at the polynomial's reach. */
-LANES_INLINE void expand(const workspace *space, size_t tilts, size_t cosines, size_t first,
+/* The Chebyshev terms of BLOCK vectors from `first` on, at place n of the chunk. */
+LANES_INLINE void expand(const workspace *space, const polynomial *u, size_t tilts, size_t first,
                          size_t n, bool weighted)
 {
     lanes x[BLOCK];
@@ -130,7 +129,7 @@ LANES_INLINE void expand(const workspace *space, size_t tilts, size_t cosines, s
     lanes last[BLOCK];
 #pragma GCC unroll 4
     for (size_t m = 0; m < BLOCK; m++) {
-        before[m] = x[m] = lanes_min(space->tilt[first + m], lanes_of(1));
+        before[m] = x[m] = lanes_min(space->tilt[first + m], lanes_of(u->edge));
         last[m] = lanes_of(1);
     }
     recur(space->tilts, n, tilts, 1, x, before, last);
@@ -143,7 +142,7 @@ LANES_INLINE void expand(const workspace *space, size_t tilts, size_t cosines, s
             last[m] = odd ? weight * space->first[first + m] : weight;
             before[m] = odd ? last[m] : weight * x[m];
         }
-        recur(space->cosines + odd, n, cosines, 2, x, before, last);
+        recur(space->cosines + odd, n, u->cosines, 2, x, before, last);
     }
 }
 
@@ -170,7 +169,7 @@ LANES_INLINE void add_polynomial(const polynomial *u, const workspace *space, la
 static void finish_gains(const polynomial *u, const workspace *space, size_t vectors)
 {
     for (size_t first = 0; first < vectors; first += BLOCK) {
-        expand(space, u->tilts, u->cosines, first, 0, false);
+        expand(space, u, u->tilts, first, 0, false);
         add_polynomial(u, space, space->gain + first);
     }
 }
@@ -200,14 +199,15 @@ static void weigh_shifted(const noise_nodes *noise, double s, double shift, cons
 }
 
 /* Returns the sum of the terms. */
-static double take_means(const workspace *space, size_t vectors, double reach, step_means *means)
+static double take_means(const workspace *space, size_t vectors, const polynomial *u, step_means *means)
 {
+ double reach = u->reach;
     lanes mass = {0};
     lanes sums[5] = {{0}};
     for (size_t n = 0; n < vectors; n++) {
         lanes term = space->term[n];
         lanes gain = space->gain[n];
-        lanes leak = term * lanes_max(space->tilt[n] - 1, lanes_of(0));
+        lanes leak = term * lanes_max(space->tilt[n] - u->edge, lanes_of(0));
         mass += term;
         sums[0] += term * gain;
         sums[1] += term * gain * gain;
@@ -256,7 +256,7 @@ static void take_moments(const polynomial *u, const workspace *space, size_t vec
     for (size_t first = 0; first < vectors; first += CHUNK) {
         size_t count = vectors - first < CHUNK ? vectors - first : CHUNK;
         for (size_t n = 0; n < count; n += BLOCK) {
-            expand(space, tilts, u->cosines, first + n, n, true);
+            expand(space, u, tilts, first + n, n, true);
         }
         for (size_t i = 0; i < tilts; i += BLOCK) {
             for (size_t j = 0; j < u->cosines; j += 2) {
@@ -291,7 +291,7 @@ void KERNEL_NAME(const step_job *job, const noise_nodes *noise, double s, double
     } else {
         weigh_shifted(noise, s, shift, &space);
     }
-    double mass = take_means(&space, vectors, job->u.reach, means);
+    double mass = take_means(&space, vectors, &job->u, means);
     if (s == 0) {
         means->value = excess;
     } else if (excess > -0.5) {

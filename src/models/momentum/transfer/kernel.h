@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     size_t tilts, cosines; /* terms in each; `cosines` is even */
     double reach;
+    double edge; /* the tilt, scaled to [-1, 1], past which it is held; at least 1 */
     const double *terms; /* by tilt, and within that by cosine */
 } polynomial;
 
@@ -38,7 +39,7 @@ typedef struct {
 typedef struct {
     double value; /* log E e^(sD) / s, or E D at s = 0 */
     double gain, square, size;
-    double leak, leak_tilt; /* of w - reach where that is positive, and of that times w */
+    double leak, leak_tilt; /* of how far w is past the edge, and of that times w */
     double rounding;        /* of `value`, beyond what `size` accounts for */
 } step_means;
 

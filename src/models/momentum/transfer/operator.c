@@ -6,10 +6,17 @@
 #include <stdlib.h>
 
 /* A polynomial that would reach past this |z| / |y| covers every state instead. */
-#define WIDEST_PATCH 2.0
+#define WIDEST_PATCH 0.45
 
 /* The least |z| / |y| that it covers, well above the rounding of a frame. */
 #define NARROWEST_PATCH 1e-12
+
+/* At a large d a step is all but linear, and a kink at the end of the patch would spoil every digit.
+ * So the polynomial is extrapolated: up to this tilt, short of the states that one step can cancel,
+ * and while its last term grows by less than this factor. At a small d the noise does cancel states,
+ * and they land far out; the factor is then 10^(1 + d / 3). */
+#define SMOOTH_TILT 0.35
+#define MOST_EXTRAPOLATION 1e9
 
 /* A kick is typical; at some states it is this many times larger. */
 #define KICK_MARGIN 2.0
@@ -29,9 +36,9 @@ polynomial transfer_u(const transfer *self, size_t phase)
 {
     const size_t *orders = self->size.orders;
     double ratio = (double)orders[AXIS_REACH] * larger(self->frames[phase].lean, NARROWEST_PATCH);
-    bool whole = ratio > WIDEST_PATCH;
-    return (polynomial){orders[AXIS_TILT], orders[AXIS_COSINE],
-                        whole ? 1 : 1 / (1 + 1 / square(ratio)),
+    bool whole = larger(ratio, 2 * self->frames[phase].lean) > WIDEST_PATCH;
+    double reach = whole ? 1 : 1 / (1 + 1 / square(ratio));
+ return (polynomial){orders[AXIS_TILT], orders[AXIS_COSINE], reach, clamp(2 * SMOOTH_TILT / reach - 1, 1, self->furthest_edge),
                         self->terms + phase * self->nodes.size};
 }
 
@@ -85,7 +92,7 @@ static double potential(const transfer *self, size_t phase, const state *plain)
     long double zz = squared_length(z);
     long double lengths = fmaxl(sqrtl(yy * zz), LDBL_MIN);
     polynomial u = transfer_u(self, phase);
-    place where = {{smaller(2 * (double)(zz / (yy + zz)) / u.reach - 1, 1),
+    place where = {{smaller(2 * (double)(zz / (yy + zz)) / u.reach - 1, u.edge),
                     (double)((y[0] * z[0] + y[1] * z[1]) / lengths)}};
     return log1p((double)(yy + zz - 1)) / 2 + polynomial_at(&u, where);
 }
@@ -136,9 +143,11 @@ bool transfer_resolve(transfer *self, const resolution *size)
         return false;
     }
     transfer old = {
-        .size = self->size, .frames = self->frames, .nodes = self->nodes, .terms = self->terms};
+        .size = self->size, .furthest_edge = self->furthest_edge, .frames = self->frames, .nodes = self->nodes, .terms = self->terms};
     self->size = *size;
     self->kernel = widest_kernel();
+ double factor = fmin(MOST_EXTRAPOLATION, exp10(1 + self->run->d / 3));
+ self->furthest_edge = cosh(acosh(factor) / (double)size->orders[AXIS_TILT]);
     bool meshed = mesh_init(&self->nodes, size->orders[AXIS_TILT], size->orders[AXIS_COSINE],
                             self->run->d == 1);
     self->terms = calloc(self->graph.phases * self->nodes.size, sizeof(double));

@@ -45,6 +45,7 @@ typedef struct {
     frame *frames;
     frame_summary summary;
     mesh nodes;
+ double furthest_edge; /* of any phase's u */
     double *terms; /* of u, for each phase in turn */
     noise_rule noise;
     step_kernel *kernel;

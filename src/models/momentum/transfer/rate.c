@@ -6,20 +6,28 @@
 
 #include <stdlib.h>
 
-/* Far from the root, a value needs only this relative accuracy. Within this share of alpha from
- * it, the next step of the search would need all of --tol anyway. */
-#define ROUGH 0.1
-#define NEAR_THE_ROOT 0.03
+/* Far from the root, a value needs only this relative accuracy. */
+#define ROUGH 0.2
+
+/* Of the first guess at alpha. */
+#define GUESS_TOL 0.01
 
 /* The share of --tol that is aimed for. */
 #define TOL_SHARE 0.7
 
 /* The share of the limit of work that is spent unasked. */
-#define UNASKED_EFFORT 0.004
+#define UNASKED_EFFORT 0.015
 
-/* The errors that were found at one s hold, so much larger, within this share of it. */
+/* The search for a resolution ends after so many in a row that fail to cut the error to this share.
+ */
+enum { MOST_SETBACKS = 3 };
+#define PROGRESS 0.7
+
+/* The errors that were found at one s hold within this share of it, if they are made so much
+ * larger. The slope holds there to this share of itself. */
 #define SAME_ERRORS 0.02
 #define ERROR_DRIFT 1.25
+#define SLOPE_DRIFT 0.03
 
 /* When Newton's method fails, it is led there from smaller s, by so many halvings. */
 enum { HALVINGS = 4 };
@@ -33,7 +41,12 @@ typedef struct {
     eigenvalue found;
     double s;         /* of `found`; NaN if that is out of date */
     double checked_s; /* where its errors were found, or NaN */
-} solver;
+/* The search for a resolution near `tried_s`. */
+ double tried_s;
+ resolution best;
+ double least_error;
+ int setbacks;
+ } solver;
 
 typedef struct {
     rate base;
@@ -49,6 +62,11 @@ static double reducible_error(const eigenvalue *found)
         sum += ERROR_DRIFT * found->errors[i];
     }
     return sum;
+}
+
+static bool is_close(double s, double other)
+{
+    return fabs(s - other) <= SAME_ERRORS * clamp(s, 1, 10);
 }
 
 static bool is_same(const resolution *a, const resolution *b)
@@ -90,13 +108,13 @@ static accuracy full_accuracy(const setting *run, double s)
 static alphacalc_status solve(solver *self, double s)
 {
     accuracy wanted = full_accuracy(self->op.run, s);
-    bool known = fabs(s - self->checked_s) <= SAME_ERRORS * smaller(larger(s, 1), 10);
-    alphacalc_status status = transfer_solve(&self->op, s, wanted, !known, &self->found);
+    bool known = is_close(s, self->checked_s);
+    alphacalc_status status = transfer_solve(&self->op, s, wanted, known ? FIND_VALUE : FIND_ERRORS, &self->found);
     for (int i = HALVINGS; s > 1 && isinf(self->found.unsolved) && i >= 0 && status == ALPHACALC_OK;
          i--) {
         eigenvalue on_the_way = self->found;
         status = transfer_solve(&self->op, ldexp(s, -i), i > 0 ? (accuracy){ROUGH, ROUGH} : wanted,
-                                i == 0, i > 0 ? &on_the_way : &self->found);
+                                i > 0 ? FIND_VALUE : FIND_ERRORS, i > 0 ? &on_the_way : &self->found);
         if (i > 0 && isinf(on_the_way.unsolved)) {
             break;
         }
@@ -115,9 +133,21 @@ static alphacalc_status solve(solver *self, double s)
 static bool raise_resolution(solver *self, double goal, double effort, alphacalc_status *status)
 {
     resolution size = self->op.size;
-    if (context_seconds_left(self->op.run->caller) <= 0 ||
+    if (self->setbacks == MOST_SETBACKS || context_seconds_left(self->op.run->caller) <= 0 ||
         !resolution_raise(&size, &self->op, self->s, &self->found, goal, effort)) {
         return false;
+    }
+    double error = reducible_error(&self->found);
+    /* Focused rules start afresh. */
+    if (error < PROGRESS * self->least_error || size.focused != self->op.size.focused) {
+        self->best = self->op.size;
+        self->least_error = size.focused == self->op.size.focused ? error : INFINITY;
+        self->setbacks = 0;
+    } else if (++self->setbacks == MOST_SETBACKS) {
+        if (!(error > self->least_error)) {
+            return false;
+        }
+        size = self->best;
     }
     *status = resolve(self, &size);
     return *status == ALPHACALC_OK;
@@ -125,13 +155,18 @@ static bool raise_resolution(solver *self, double goal, double effort, alphacalc
 
 static alphacalc_status settle(solver *self, double s)
 {
-    alphacalc_status status = suit(self, s);
+    if (!is_close(s, self->tried_s)) {
+ self->tried_s = s;
+ self->least_error = INFINITY;
+ self->setbacks = 0;
+ }
+ alphacalc_status status = suit(self, s);
     while (status == ALPHACALC_OK && (self->s == s || (status = solve(self, s)) == ALPHACALC_OK)) {
         const eigenvalue *found = &self->found;
         double error = reducible_error(found);
         double goal = accuracy_goal(full_accuracy(self->op.run, s), found);
         double rough = ROUGH * fabs(found->value);
-        if (s > 0 && fabs(found->value) > NEAR_THE_ROOT * s * found->slope) {
+        if (s > 0 && !is_close(s, s - found->value / found->slope)) {
             goal = larger(goal, rough);
         }
         goal = larger(goal, found->rounding / 2);
@@ -168,7 +203,7 @@ static alphacalc_status evaluate(rate *source, double s, growth *result)
                        .rounding = order * found->rounding,
                        .slope = found->value + s * found->slope,
                        .slope_error = (error + found->rounding) * (1 + smaller(s, 10)) +
-                                      0.01 * s * fabs(found->slope)};
+                                      SLOPE_DRIFT * s * fabs(found->slope)};
     return ALPHACALC_OK;
 }
 
@@ -191,7 +226,7 @@ static double guess(rate *source)
     transfer_rate *self = (transfer_rate *)source;
     solver *at = &self->solvers[1];
     if (suit(at, 2) != ALPHACALC_OK ||
-        transfer_solve(&at->op, 2, (accuracy){ROUGH, ROUGH}, false, &at->found) != ALPHACALC_OK ||
+        transfer_solve(&at->op, 2, (accuracy){0, GUESS_TOL}, FIND_SLOPE, &at->found) != ALPHACALC_OK ||
         isinf(at->found.unsolved)) {
         return 2;
     }
@@ -228,7 +263,8 @@ alphacalc_status transfer_rate_open(const setting *run, rate **result)
         return status == ALPHACALC_OK ? context_no_memory(run->caller) : status;
     }
     self->base = (rate){.evaluate = evaluate, .refine = refine, .guess = guess, .destroy = destroy};
-    self->run = self->solvers[0].op.run = self->solvers[1].op.run = run;
+    self->run = run;
+ self->solvers[0] = self->solvers[1] = (solver){.op = {.run = run}, .tried_s = NAN};
     *result = &self->base;
     return ALPHACALC_OK;
 }

@@ -2,9 +2,9 @@
 
 #include "core/numeric.h"
 
-/* Limits of one pass over all states: its floating-point operations, about a second, times the
+/* Limits of one pass over all states: its floating-point operations, under a second, times the
  * root of the number of moves; the cells of a matrix; and the nodes of the noise. */
-#define MOST_OPERATIONS 4e10
+#define MOST_OPERATIONS 1e10
 #define MOST_CELLS 4e7
 #define MOST_NOISE_NODES 4e6
 
@@ -33,6 +33,10 @@ enum { MOST_BLUNT_ORDER = 20, FIRST_FOCUSED_ORDER = 11, MOST_FOCUSED_ORDER = 60 
 #define FIRST_DEPTH 18.0
 #define MOST_DEPTH 42.0
 
+/* A leak below this share of the mesh's errors is put down to them, unless they are so large that
+ * alpha is in doubt by 1. */
+#define MESH_LEAK 0.3
+
 static const size_t most_orders[AXES] = {256, 64, 360, 360, 360, 96, (size_t)1 << 44U};
 
 /* An order must grow by about this much to divide its error by e. */
@@ -42,7 +46,7 @@ resolution resolution_first(const setting *run)
 {
     double few = smaller(run->b, run->d);
     return (resolution){
-        .orders = {6, run->d == 1 ? 2 : 4, 6, 4, 3, 3, (size_t)(4 + 8 / sqrt(few))},
+        .orders = {6, run->d == 1 ? 2 : 4, 6, 4, 4, 3, (size_t)(1.5 + 8 / sqrt(few))},
         .depth = FIRST_DEPTH,
         .s = 2,
     };
@@ -145,7 +149,7 @@ static void raise_axis(resolution *size, const transfer *self, double s, axis wh
 {
     double order = (double)size->orders[which];
     if (which == AXIS_REACH) {
-        raise_to(size, which, order * (factor > 1e3 ? 4 : 2));
+        raise_to(size, which, order * (order < 4 ? 1.5 : factor > 1e3 ? 4 : 2));
         return;
     }
     double steps = larger(orders_per_e[which], order / 10) * log(factor);
@@ -176,6 +180,12 @@ bool resolution_raise(resolution *size, const transfer *self, double s, const ei
         bool is_noise = i >= AXIS_X && i <= AXIS_Y;
         total += left[i] = larger(found->errors[i] - (raised && is_noise ? dropped : 0), 0);
         worst = larger(worst, left[i]);
+    }
+    /* While the mesh is too coarse, its weights oscillate and seem to leak. */
+    double of_mesh = left[AXIS_TILT] + left[AXIS_COSINE];
+ if (left[AXIS_REACH] < MESH_LEAK * of_mesh && of_mesh < found->slope) {
+        total -= left[AXIS_REACH];
+        left[AXIS_REACH] = 0;
     }
     /* The worst axis comes first. */
     while (total > goal / 2) {
