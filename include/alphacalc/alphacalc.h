@@ -157,9 +157,9 @@ ALPHACALC_API alphacalc_status alphacalc_cycle_growth(alphacalc_problem *problem
 
 /* ---- Inverse problems ---- */
 
-/* The smallest value of the option `name` ("eta", "range", "p" or "b") that gives the tail index
- * `alpha`; for "b", the smallest that gives at least `alpha`. Returns OK, or NONE with a message
- * that says which indices can be reached. */
+/* The smallest value of the option `name` ("eta", "range", "p", "b" or "momentum") that gives the
+ * tail index `alpha`; for "b", the smallest that gives at least `alpha`. Returns OK, or NONE with a
+ * message that says which indices can be reached. */
 ALPHACALC_API alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name,
                                               double alpha, alphacalc_estimate *value);
 

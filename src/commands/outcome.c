@@ -130,6 +130,24 @@ void explain_cycle_growth(document *doc, double log_growth)
     }
 }
 
+void warn_of_resonance(const question *q)
+{
+    const setting *run = NULL;
+    if (!q->computes || setting_of(q->problem, &run) != ALPHACALC_OK || !run->model->resonance) {
+        return;
+    }
+    double swing = run->model->resonance(run);
+    if (!isnan(swing)) {
+        document_add_note(
+            q->doc, ALPHACALC_OK,
+            document_print(q->doc,
+                           "warning: the cycle of %.0f steps is near resonance with the momentum, "
+                           "which makes the loss swing every %.3g steps; a cycle of another length "
+                           "may have a far lighter tail",
+                           run->plan.total_weight, swing));
+    }
+}
+
 /* Correctly rounded digits that are not those of a whole number lie on its side that alpha does. */
 static moment_state state_by_digits(const char *digits, double order)
 {

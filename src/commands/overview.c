@@ -176,6 +176,9 @@ static void show_own(const question *q, const lineup *rows)
     show_shares(own, found->alpha.number);
     show_equivalent(q, rows);
     explain_cycle_growth(q->doc, log_growth);
+    for (size_t i = 0; i < rows->count; i++) {
+        warn_of_resonance(&rows->entries[i]);
+    }
     end_row(own, summary, 0);
 }
 

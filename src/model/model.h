@@ -67,6 +67,10 @@ struct model {
     /* The paper's h^(r) for a chain, at the s > 0 at which `source` was last evaluated. */
     alphacalc_estimate (*regeneration)(rate *source, double log_rate_error);
 
+    /* The steps in which |x|^2 swings up and down, if the cycle of stepsizes resonates with that;
+     * else NaN. */
+    double (*resonance)(const setting *run);
+
     /* As the public functions of these names, for arguments within their limits. */
     alphacalc_status (*tail_shares)(const setting *run, double alpha, double *stepsizes,
                                     double *shares, size_t capacity, size_t *count);

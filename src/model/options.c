@@ -9,7 +9,7 @@ static const char *const schedules[] = {"constant", "cyclic", "iid", "uniform",
 static const char *const methods[] = {"quad", "cubature", "mc", NULL};
 static const char *const losses[] = {"half_mse", "mse", NULL};
 static const char *const formats[] = {"table", "csv", "json", "latex", "markdown", NULL};
-static const char *const tunable[] = {"eta", "range", "p", "b", NULL};
+static const char *const tunable[] = {"eta", "range", "p", "b", "momentum", NULL};
 static const char *const separators[] = {"comma", "semicolon", "tab", "space", NULL};
 static const char *const yes_or_no[] = {"yes", "no", NULL};
 static const char *const truth_values[] = {"false", "true", "no", "yes", "0", "1", NULL};
@@ -182,7 +182,7 @@ const option_spec option_specs[OPTION_COUNT] = {
                       HELP(QUESTION, "FILE",
                            "a CSV file with options as columns; - is standard input"),
                       .per_run = true},
-    [OPTION_FOR] = {NAME("for"), .accepts = "eta, range, p or b", WORD(tunable),
+    [OPTION_FOR] = {NAME("for"), .accepts = "eta, range, p, b or momentum", WORD(tunable),
                     HELP(QUESTION, "NAME", "the option to tune"), .per_run = true},
     [OPTION_ALPHA] = {NAME("alpha"), .accepts = "a tail index above 0 and up to 1e9",
                       REAL(1e-100, ALPHA_LIMIT), HELP(QUESTION, "A", "the tail index to reach"),

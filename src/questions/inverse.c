@@ -11,6 +11,13 @@
 /* Points for each doubling of the option, by what a reading costs. */
 enum { QUAD_DENSITY = 16, COSTLY_DENSITY = 3 };
 
+/* The momentum's range. Nesterov's starts above 0. */
+#define LEAST_NESTEROV 1e-9
+
+/* A reading of the transfer operator takes a millisecond for each step of a cycle. One with more
+ * steps than this gets fewer points for its resonances, in proportion. */
+#define SHORT_CYCLE 8.0
+
 /* The most states whose dips get points of their own. A dip is at most 10 s / states deep, at
  * b = 1e9; in a longer schedule the dips overlap. */
 enum { MOST_DIPS = 200 };
@@ -37,12 +44,21 @@ static void add_point(scan *path, double x)
     }
 }
 
+static bool uses_transfer_operator(const setting *run)
+{
+    return run->method == METHOD_QUAD && optimizer_has_momentum(&run->sgd);
+}
+
 /* With momentum an axis swings at the frequency sqrt(eta curvature), and changing stepsizes can
  * resonate with it in windows as narrow as 1 - beta. Returns half of that width in sqrt(eta), or
  * INFINITY where readings are too dear to look so closely. */
 static double resonance_width(const scan *path, const setting *run, double variance_end)
 {
-    if (path->s != 2 || !run->model->variance_margin || !optimizer_has_momentum(&run->sgd)) {
+    bool is_cheap =
+        (path->s == 2 && run->model->variance_margin) ||
+        (uses_transfer_operator(run) && run->plan.law == LAW_CYCLE && run->plan.states > 1) ||
+        (uses_transfer_operator(run) && run->plan.law == LAW_CHAIN);
+    if (!is_cheap || !optimizer_has_momentum(&run->sgd)) {
         return INFINITY;
     }
     double trace = run->sgd.loss_scale * run->model->variance(run) + run->sgd.decay;
@@ -59,12 +75,16 @@ static alphacalc_status place_stepsizes(scan *path, const setting *run, int dens
     if (status != ALPHACALC_OK) {
         return status;
     }
-    double safe = smaller(variance_end, run->b / (variance * larger(path->s, 2))) / 4;
+    double safe =
+        smaller(variance_end, (1 - run->sgd.beta) * run->b / (variance * larger(path->s, 2))) / 4;
     double width = resonance_width(path, run, variance_end);
     safe = smaller(safe, square(width));
-    width = run->plan.law == LAW_CYCLE || run->plan.law == LAW_CHAIN
-                ? larger(width, sqrt(RESONANT_UP_TO * variance_end) / MOST_RESONANT_POINTS)
-                : INFINITY;
+    double dearness =
+        uses_transfer_operator(run) ? larger(schedule_period(&run->plan) / SHORT_CYCLE, 1) : 1;
+    width =
+        run->plan.law == LAW_CYCLE || run->plan.law == LAW_CHAIN
+            ? larger(width, dearness * sqrt(RESONANT_UP_TO * variance_end) / MOST_RESONANT_POINTS)
+            : INFINITY;
     double least = 0;
     double excess = safe * run->eta / run->plan.highest;
     if (problem_has(path->trial, OPTION_RANGE) && run->range > 0) {
@@ -89,9 +109,19 @@ static alphacalc_status place_stepsizes(scan *path, const setting *run, int dens
 
 static alphacalc_status place_points(scan *path, const setting *run)
 {
-    int density = run->method == METHOD_QUAD ? QUAD_DENSITY : COSTLY_DENSITY;
+    path->costly = uses_transfer_operator(run);
+    int density = run->method == METHOD_QUAD && !path->costly ? QUAD_DENSITY : COSTLY_DENSITY;
     if (path->option == OPTION_ETA) {
         return place_stepsizes(path, run, density);
+    }
+    if (path->option == OPTION_MOMENTUM) {
+        double most = option_specs[OPTION_MOMENTUM].high;
+        add_point(path, run->sgd.nesterov ? LEAST_NESTEROV : 0);
+        for (int i = 1; 1 - exp2(-(double)i / density) < most; i++) {
+            add_point(path, 1 - exp2(-(double)i / density));
+        }
+        add_point(path, most);
+        return ALPHACALC_OK;
     }
     if (path->option == OPTION_B) {
         for (double b = 1; b < 1e9;) {
@@ -168,14 +198,15 @@ static alphacalc_status open_scan(alphacalc_problem *problem, option_id option, 
     if (option == OPTION_ETA) {
         problem_put_any_eta(path->trial);
     } else {
-        problem_put(path->trial, option, option == OPTION_RANGE ? 0 : 1);
+        problem_put(path->trial, option,
+                    option == OPTION_RANGE ? 0 : smaller(option_specs[option].high, 1));
     }
     const setting *run = NULL;
     path->status = setting_of(path->trial, &run);
     if (path->status == ALPHACALC_OK) {
         path->status = place_points(path, run);
     }
-    if (path->status == ALPHACALC_OK && run->method != METHOD_MC &&
+    if (path->status == ALPHACALC_OK && run->method != METHOD_MC && !uses_transfer_operator(run) &&
         (option == OPTION_ETA || option == OPTION_RANGE)) {
         path->status = add_dips(path, run);
     }
@@ -240,10 +271,11 @@ static double negated_alpha_at(scan *path, double x)
 
 static alphacalc_status explain_reach(scan *path)
 {
-    size_t stride = path->noisy ? (path->count + 2) / 4 : 1;
+    bool is_rough = path->noisy || path->costly;
+    size_t stride = is_rough ? (path->count + 2) / 4 : 1;
     double reach[2] = {INFINITY, 0};
     size_t where[2] = {0, 0};
-    if (path->noisy && !problem_has(path->trial, OPTION_SAMPLES)) {
+    if (is_rough && !problem_has(path->trial, OPTION_SAMPLES)) {
         problem_put(path->trial, OPTION_TOL, larger(path->tol, REACH_TOL));
     }
     for (size_t step = 0; step + 1 < path->count + stride; step += stride) {
@@ -256,7 +288,7 @@ static alphacalc_status explain_reach(scan *path)
             }
         }
     }
-    for (int most = 0; most < 2 && !path->noisy && path->option != OPTION_B; most++) {
+    for (int most = 0; most < 2 && !is_rough && path->option != OPTION_B; most++) {
         size_t i = where[most];
         if (i > 0 && i + 1 < path->count && reach[most] > 0) {
             double x = scan_maximize(path, most ? alpha_at : negated_alpha_at, path->points[i - 1],
@@ -271,7 +303,7 @@ static alphacalc_status explain_reach(scan *path)
     }
     return problem_say(path->trial, ALPHACALC_NONE,
                        "no --%s gives alpha = %g: it can reach alpha from %.*g to %.*g%s", name,
-                       path->s, path->noisy ? 2 : 6, reach[0], path->noisy ? 2 : 6, reach[1],
+                       path->s, is_rough ? 2 : 6, reach[0], is_rough ? 2 : 6, reach[1],
                        path->option == OPTION_P ? ", for p from 1e-12 to 1" : "");
 }
 
@@ -314,18 +346,19 @@ alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, do
     *value = (alphacalc_estimate){NAN, NAN};
     option_id option = option_named(name);
     if (option != OPTION_ETA && option != OPTION_RANGE && option != OPTION_P &&
-        option != OPTION_B) {
-        return problem_say(problem, ALPHACALC_BAD_INPUT,
-                           "--for takes eta, range, p or b, not '%.60s'", name);
+        option != OPTION_B && option != OPTION_MOMENTUM) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT, "--for takes %s, not '%.60s'",
+                           option_specs[OPTION_FOR].accepts, name);
     }
     if (!(alpha >= LEAST_ORDER && alpha <= ALPHA_LIMIT)) {
         return problem_say(problem, ALPHACALC_BAD_INPUT,
                            "--alpha takes a tail index above 0 and up to 1e9, not %g", alpha);
     }
-    if (option == OPTION_B && !problem_has(problem, OPTION_ETA) &&
+    if ((option == OPTION_B || option == OPTION_MOMENTUM) && !problem_has(problem, OPTION_ETA) &&
         !problem_has(problem, OPTION_STEPS)) {
         return problem_say(problem, ALPHACALC_BAD_INPUT,
-                           "--for b needs --eta or --steps, as the default stepsize moves with b");
+                           "--for %s needs --eta or --steps, as the default stepsize moves with %s",
+                           name, name);
     }
     scan path;
     alphacalc_status status = open_scan(problem, option, alpha, &path);

@@ -14,6 +14,7 @@ enum { GOLDEN_SECTIONS = 40, BISECTIONS = 60, BRENT_STEPS = 200, NEWTON_STEPS = 
  * difference stands clear of the errors. */
 #define SLOPE_WIDTH 1e-5
 #define SLOPE_SLACK 0.05
+#define TOLS_IN_A_SLOPE 2000.0 /* the least width, where --tol is loose */
 enum { WIDENINGS = 8 };
 
 /* How far into its interval an end is probed. A turn before that is a millionth of the bend high.
@@ -177,7 +178,8 @@ static bool is_straight(scan *path, alphacalc_estimate zero, alphacalc_estimate 
 /* Polishes a zero by Newton steps at rising effort, and gives it an error. False if that fails. */
 static bool polish(scan *path, double x, double spacing, alphacalc_estimate *zero)
 {
-    alphacalc_estimate slope = slope_at(path, x, spacing * SLOPE_WIDTH);
+    alphacalc_estimate slope =
+        slope_at(path, x, spacing * clamp(TOLS_IN_A_SLOPE * path->tol, SLOPE_WIDTH, SLOPE_SLACK));
     double least_slope = fabs(slope.value) - slope.error;
     for (int i = 0; i < NEWTON_STEPS && least_slope > 0 && path->status == ALPHACALC_OK; i++) {
         double goal = path->tol * larger(x, spacing);

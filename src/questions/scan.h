@@ -13,6 +13,7 @@ typedef struct {
     double s;                        /* 0 follows rho */
     alphacalc_status status;         /* the first failure; later readings are NaN */
     bool noisy;                      /* the readings are Monte Carlo estimates */
+    bool costly;                     /* they come from the transfer operator */
     double tol;                      /* relative, for the option's value */
     double points[MOST_SCAN_POINTS]; /* rising values of the option, to be read in turn */
     size_t count;

@@ -1,3 +1,3 @@
-library_sources += files('decay.c', 'model.c', 'overshoot.c')
+library_sources += files('decay.c', 'model.c', 'overshoot.c', 'resonance.c')
 subdir('exact')
 subdir('transfer')

@@ -62,6 +62,7 @@ const model momentum_model = {
     .variance_end = variance_end,
     .open_rate = transfer_rate_open,
     .tolerances = {[METHOD_QUAD] = 1e-5},
+    .resonance = momentum_resonance,
     .prove = momentum_prove,
     .explores_claims = true,
 };

@@ -39,6 +39,7 @@ size_t momentum_period(const setting *run);
 /* The members of the models that have files of their own. */
 alphacalc_status transfer_rate_open(const setting *run, rate **result);
 alphacalc_status momentum_prove(const setting *run, int s, int *sign);
+double momentum_resonance(const setting *run);
 alphacalc_status decay_rate_open(const setting *run, rate **result);
 alphacalc_estimate decay_regeneration(rate *source, double log_rate_error);
 

@@ -58,7 +58,8 @@ static void describe(claim_case *at, const setting *run)
         at->is_flat || (listed ? schedule_levels(&run->plan, found, 2) > 0 && found[0] == 0
                                : at->levels == 2 && at->range == at->eta);
     /* A step of 0 still changes the velocity. */
-    at->only_pauses &= at->is_flat || !optimizer_has_momentum(&run->sgd);
+    at->has_momentum = optimizer_has_momentum(&run->sgd);
+    at->only_pauses &= at->is_flat || !at->has_momentum;
 }
 
 alphacalc_status case_open(alphacalc_problem *problem, claim_case **result)

@@ -282,7 +282,8 @@ static double error_of_changes(const newton *self, axis which)
 
 /* How the residuals change between the nodes, and under finer rules. */
 static void add_errors(const newton *self, finer_rules *finer, size_t phase,
-                       const step_means *means, const double *weights, double steps, eigenvalue *sums)
+                       const step_means *means, const double *weights, double steps,
+                       eigenvalue *sums)
 {
     transfer *op = self->op;
     for (axis k = 0; finer && k < AXIS_REACH; k++) {
@@ -324,7 +325,7 @@ static size_t stride_at(const move_graph *graph, size_t phase, size_t *calm)
 static void survey_cycle(newton *self, finer_rules *finer, eigenvalue *sums)
 {
     size_t nodes = self->op->nodes.size;
- size_t calm = 0;
+    size_t calm = 0;
     for (size_t phase = 0, sampled = 0; phase < self->op->graph.phases; phase++) {
         memset(self->change, 0, nodes * sizeof(double));
         for (size_t i = 0; i < nodes; i++) {
@@ -335,10 +336,10 @@ static void survey_cycle(newton *self, finer_rules *finer, eigenvalue *sums)
         }
         add_means(self, phase, self->means, self->weights, sums);
         if (phase == sampled) {
- size_t stride = stride_at(&self->op->graph, phase, &calm);
- add_errors(self, finer, phase, self->means, self->weights, (double)stride, sums);
- sampled += stride;
- }
+            size_t stride = stride_at(&self->op->graph, phase, &calm);
+            add_errors(self, finer, phase, self->means, self->weights, (double)stride, sums);
+            sampled += stride;
+        }
         memcpy(self->weights, self->change, nodes * sizeof(double));
     }
 }
@@ -406,8 +407,7 @@ static bool iterate(newton *self, accuracy wanted, thoroughness needed, eigenval
     for (int i = 0; i < MOST_ITERATIONS && linearize(self); i++) {
         double level = 0;
         *found = read_off(self, &level);
-        double enough =
-            larger(UNSOLVED_SHARE * accuracy_goal(wanted, found), found->rounding / 4);
+        double enough = larger(UNSOLVED_SHARE * accuracy_goal(wanted, found), found->rounding / 4);
         bool stalled = found->unsolved > before / 2 && found->unsolved < 1e3 * found->rounding;
         if (stalled || found->unsolved <= enough) {
             return true;
@@ -459,7 +459,8 @@ alphacalc_status transfer_solve(transfer *self, double s, accuracy wanted, thoro
     if (ready && iterate(&work, wanted, level, &fresh)) {
         found->value = fresh.value;
         found->unsolved = fresh.unsolved;
-        ready = (level == FIND_VALUE && is_swept(self)) || survey(&work, level == FIND_ERRORS, found);
+        ready =
+            (level == FIND_VALUE && is_swept(self)) || survey(&work, level == FIND_ERRORS, found);
     } else {
         found->unsolved = INFINITY;
         memset(self->terms, 0, self->graph.phases * self->nodes.size * sizeof(double));

@@ -27,8 +27,8 @@ static inline double accuracy_goal(accuracy wanted, const eigenvalue *found)
 /* What is found besides the value. What is not found may be left as it was. */
 typedef enum { FIND_VALUE, FIND_SLOPE, FIND_ERRORS } thoroughness;
 
-/* Solves for u, starting from the present one. Returns OK or NO_MEMORY, without a message. If Newton's method fails, `unsolved`
- * is infinite and u is 0. */
+/* Solves for u, starting from the present one. Returns OK or NO_MEMORY, without a message. If
+ * Newton's method fails, `unsolved` is infinite and u is 0. */
 alphacalc_status transfer_solve(transfer *self, double s, accuracy wanted, thoroughness level,
                                 eigenvalue *found);
 

@@ -316,9 +316,9 @@ bool frames_build(frame *frames, const setting *run, const move_graph *graph, do
         lean_to_kicks(frames, graph, self.nesterov, largest_step);
     }
     if (solved && graph->most_moves > 1) {
- pass_leans_on(frames, &self);
- }
- self.noise = unit * (run->d + 1);
+        pass_leans_on(frames, &self);
+    }
+    self.noise = unit * (run->d + 1);
     if (solved) {
         *summary = summarize(&self, run);
     }

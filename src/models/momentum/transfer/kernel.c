@@ -199,9 +199,10 @@ static void weigh_shifted(const noise_nodes *noise, double s, double shift, cons
 }
 
 /* Returns the sum of the terms. */
-static double take_means(const workspace *space, size_t vectors, const polynomial *u, step_means *means)
+static double take_means(const workspace *space, size_t vectors, const polynomial *u,
+                         step_means *means)
 {
- double reach = u->reach;
+    double reach = u->reach;
     lanes mass = {0};
     lanes sums[5] = {{0}};
     for (size_t n = 0; n < vectors; n++) {

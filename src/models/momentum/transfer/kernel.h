@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     size_t tilts, cosines; /* terms in each; `cosines` is even */
     double reach;
-    double edge; /* the tilt, scaled to [-1, 1], past which it is held; at least 1 */
+    double edge;         /* the tilt, scaled to [-1, 1], past which it is held; at least 1 */
     const double *terms; /* by tilt, and within that by cosine */
 } polynomial;
 

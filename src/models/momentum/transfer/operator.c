@@ -11,12 +11,10 @@
 /* The least |z| / |y| that it covers, well above the rounding of a frame. */
 #define NARROWEST_PATCH 1e-12
 
-/* At a large d a step is all but linear, and a kink at the end of the patch would spoil every digit.
- * So the polynomial is extrapolated: up to this tilt, short of the states that one step can cancel,
- * and while its last term grows by less than this factor. At a small d the noise does cancel states,
- * and they land far out; the factor is then 10^(1 + d / 3). */
+/* At a large d a step is all but linear, and a kink at the end of the patch would spoil every
+ * digit. So the polynomial is extrapolated: up to this tilt, short of the states that one step can
+ * cancel. */
 #define SMOOTH_TILT 0.35
-#define MOST_EXTRAPOLATION 1e9
 
 /* A kick is typical; at some states it is this many times larger. */
 #define KICK_MARGIN 2.0
@@ -38,8 +36,18 @@ polynomial transfer_u(const transfer *self, size_t phase)
     double ratio = (double)orders[AXIS_REACH] * larger(self->frames[phase].lean, NARROWEST_PATCH);
     bool whole = larger(ratio, 2 * self->frames[phase].lean) > WIDEST_PATCH;
     double reach = whole ? 1 : 1 / (1 + 1 / square(ratio));
- return (polynomial){orders[AXIS_TILT], orders[AXIS_COSINE], reach, clamp(2 * SMOOTH_TILT / reach - 1, 1, self->furthest_edge),
+    return (polynomial){orders[AXIS_TILT], orders[AXIS_COSINE], reach,
+                        clamp(2 * SMOOTH_TILT / reach - 1, 1, self->furthest_edge),
                         self->terms + phase * self->nodes.size};
+}
+
+bool transfer_has_patch(const transfer *self)
+{
+    size_t phase = 0;
+    while (phase < self->graph.phases && transfer_u(self, phase).reach == 1) {
+        phase++;
+    }
+    return phase < self->graph.phases;
 }
 
 /* Two vectors in a plane. */
@@ -142,12 +150,14 @@ bool transfer_resolve(transfer *self, const resolution *size)
     if (!resolve_moves(self, size->orders[AXIS_STEPSIZE])) {
         return false;
     }
-    transfer old = {
-        .size = self->size, .furthest_edge = self->furthest_edge, .frames = self->frames, .nodes = self->nodes, .terms = self->terms};
+    transfer old = {.size = self->size,
+                    .furthest_edge = self->furthest_edge,
+                    .frames = self->frames,
+                    .nodes = self->nodes,
+                    .terms = self->terms};
     self->size = *size;
     self->kernel = widest_kernel();
- double factor = fmin(MOST_EXTRAPOLATION, exp10(1 + self->run->d / 3));
- self->furthest_edge = cosh(acosh(factor) / (double)size->orders[AXIS_TILT]);
+    self->furthest_edge = cosh(size->extrapolation / (double)size->orders[AXIS_TILT]);
     bool meshed = mesh_init(&self->nodes, size->orders[AXIS_TILT], size->orders[AXIS_COSINE],
                             self->run->d == 1);
     self->terms = calloc(self->graph.phases * self->nodes.size, sizeof(double));

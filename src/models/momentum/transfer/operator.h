@@ -28,7 +28,8 @@ typedef struct {
     size_t orders[AXES];
     double depth; /* these two as in `noise_design` */
     bool focused;
-    double s, roundness; /* what the frames are made for */
+    double extrapolation; /* the log of how much a term of u may grow past its patch */
+    double s, roundness;  /* what the frames are made for */
 } resolution;
 
 /* How the mean over a step is taken. */
@@ -45,8 +46,8 @@ typedef struct {
     frame *frames;
     frame_summary summary;
     mesh nodes;
- double furthest_edge; /* of any phase's u */
-    double *terms; /* of u, for each phase in turn */
+    double furthest_edge; /* of any phase's u */
+    double *terms;        /* of u, for each phase in turn */
     noise_rule noise;
     step_kernel *kernel;
     double *scratch;
@@ -63,6 +64,9 @@ void transfer_free(transfer *self);
 noise_design transfer_noise(const transfer *self, const resolution *size, double s);
 
 polynomial transfer_u(const transfer *self, size_t phase);
+
+/* Whether u leaves out some states, in any phase. */
+bool transfer_has_patch(const transfer *self);
 
 /* The residual at a state, as `value`. Unless it is NULL, `weights` gets its derivatives by the
  * values of u at the nodes, for each move in turn: the tilted law of the next state. */

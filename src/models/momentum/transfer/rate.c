@@ -9,7 +9,7 @@
 /* Far from the root, a value needs only this relative accuracy. */
 #define ROUGH 0.2
 
-/* Of the first guess at alpha. */
+/* Of the first guess at alpha, and of a rough value near it. */
 #define GUESS_TOL 0.01
 
 /* The share of --tol that is aimed for. */
@@ -41,18 +41,20 @@ typedef struct {
     eigenvalue found;
     double s;         /* of `found`; NaN if that is out of date */
     double checked_s; /* where its errors were found, or NaN */
-/* The search for a resolution near `tried_s`. */
- double tried_s;
- resolution best;
- double least_error;
- int setbacks;
- } solver;
+                      /* The search for a resolution near `tried_s`. */
+    double tried_s;
+    resolution best;
+    double least_error;
+    int setbacks;
+} solver;
 
 typedef struct {
     rate base;
     const setting *run;
     solver solvers[2];
     solver *last;
+    /* For alpha, so rho and a value near the root will need all of --tol. Others ask for that. */
+    bool is_solving;
 } transfer_rate;
 
 static double reducible_error(const eigenvalue *found)
@@ -109,12 +111,14 @@ static alphacalc_status solve(solver *self, double s)
 {
     accuracy wanted = full_accuracy(self->op.run, s);
     bool known = is_close(s, self->checked_s);
-    alphacalc_status status = transfer_solve(&self->op, s, wanted, known ? FIND_VALUE : FIND_ERRORS, &self->found);
+    alphacalc_status status =
+        transfer_solve(&self->op, s, wanted, known ? FIND_VALUE : FIND_ERRORS, &self->found);
     for (int i = HALVINGS; s > 1 && isinf(self->found.unsolved) && i >= 0 && status == ALPHACALC_OK;
          i--) {
         eigenvalue on_the_way = self->found;
-        status = transfer_solve(&self->op, ldexp(s, -i), i > 0 ? (accuracy){ROUGH, ROUGH} : wanted,
-                                i > 0 ? FIND_VALUE : FIND_ERRORS, i > 0 ? &on_the_way : &self->found);
+        status =
+            transfer_solve(&self->op, ldexp(s, -i), i > 0 ? (accuracy){ROUGH, ROUGH} : wanted,
+                           i > 0 ? FIND_VALUE : FIND_ERRORS, i > 0 ? &on_the_way : &self->found);
         if (i > 0 && isinf(on_the_way.unsolved)) {
             break;
         }
@@ -138,10 +142,12 @@ static bool raise_resolution(solver *self, double goal, double effort, alphacalc
         return false;
     }
     double error = reducible_error(&self->found);
-    /* Focused rules start afresh. */
-    if (error < PROGRESS * self->least_error || size.focused != self->op.size.focused) {
+    /* Focused rules start afresh, and so does a smaller extrapolation. */
+    bool is_new =
+        size.focused != self->op.size.focused || size.extrapolation != self->op.size.extrapolation;
+    if (error < PROGRESS * self->least_error || is_new) {
         self->best = self->op.size;
-        self->least_error = size.focused == self->op.size.focused ? error : INFINITY;
+        self->least_error = is_new ? INFINITY : error;
         self->setbacks = 0;
     } else if (++self->setbacks == MOST_SETBACKS) {
         if (!(error > self->least_error)) {
@@ -153,22 +159,21 @@ static bool raise_resolution(solver *self, double goal, double effort, alphacalc
     return *status == ALPHACALC_OK;
 }
 
-static alphacalc_status settle(solver *self, double s)
+static alphacalc_status settle(solver *self, double s, bool is_solving)
 {
     if (!is_close(s, self->tried_s)) {
- self->tried_s = s;
- self->least_error = INFINITY;
- self->setbacks = 0;
- }
- alphacalc_status status = suit(self, s);
+        self->tried_s = s;
+        self->least_error = INFINITY;
+        self->setbacks = 0;
+    }
+    alphacalc_status status = suit(self, s);
     while (status == ALPHACALC_OK && (self->s == s || (status = solve(self, s)) == ALPHACALC_OK)) {
         const eigenvalue *found = &self->found;
         double error = reducible_error(found);
-        double goal = accuracy_goal(full_accuracy(self->op.run, s), found);
         double rough = ROUGH * fabs(found->value);
-        if (s > 0 && !is_close(s, s - found->value / found->slope)) {
-            goal = larger(goal, rough);
-        }
+        bool is_wanted = is_solving && (s == 0 || is_close(s, s - found->value / found->slope));
+        double goal = is_wanted ? accuracy_goal(full_accuracy(self->op.run, s), found)
+                                : larger(rough, GUESS_TOL * larger(s, 1) * found->slope);
         goal = larger(goal, found->rounding / 2);
         /* A result that says nothing is worth any effort. */
         bool is_vague = !(error <= larger(rough, ROUGH * larger(s, 1) * found->slope));
@@ -184,8 +189,9 @@ static alphacalc_status evaluate(rate *source, double s, growth *result)
 {
     transfer_rate *self = (transfer_rate *)source;
     self->last = &self->solvers[s > 0];
-    alphacalc_status status =
-        self->last->op.out_of_memory ? ALPHACALC_NO_MEMORY : settle(self->last, s);
+    alphacalc_status status = self->last->op.out_of_memory
+                                  ? ALPHACALC_NO_MEMORY
+                                  : settle(self->last, s, self->is_solving);
     if (status == ALPHACALC_NO_MEMORY) {
         self->last->op.out_of_memory = true;
         return context_no_memory(self->run->caller);
@@ -225,8 +231,10 @@ static double guess(rate *source)
 {
     transfer_rate *self = (transfer_rate *)source;
     solver *at = &self->solvers[1];
+    self->is_solving = true;
     if (suit(at, 2) != ALPHACALC_OK ||
-        transfer_solve(&at->op, 2, (accuracy){0, GUESS_TOL}, FIND_SLOPE, &at->found) != ALPHACALC_OK ||
+        transfer_solve(&at->op, 2, (accuracy){0, GUESS_TOL}, FIND_SLOPE, &at->found) !=
+            ALPHACALC_OK ||
         isinf(at->found.unsolved)) {
         return 2;
     }
@@ -264,7 +272,7 @@ alphacalc_status transfer_rate_open(const setting *run, rate **result)
     }
     self->base = (rate){.evaluate = evaluate, .refine = refine, .guess = guess, .destroy = destroy};
     self->run = run;
- self->solvers[0] = self->solvers[1] = (solver){.op = {.run = run}, .tried_s = NAN};
+    self->solvers[0] = self->solvers[1] = (solver){.op = {.run = run}, .tried_s = NAN};
     *result = &self->base;
     return ALPHACALC_OK;
 }

@@ -37,6 +37,12 @@ enum { MOST_BLUNT_ORDER = 20, FIRST_FOCUSED_ORDER = 11, MOST_FOCUSED_ORDER = 60 
  * alpha is in doubt by 1. */
 #define MESH_LEAK 0.3
 
+/* Extrapolation magnifies rounding by up to 1e9. At a small d the noise can cancel a state, which
+ * then lands far from the patch, so less is allowed. */
+#define MOST_EXTRAPOLATION 21.0
+#define LEAST_EXTRAPOLATION 3.0
+#define EXTRAPOLATION_PER_D 0.75
+
 static const size_t most_orders[AXES] = {256, 64, 360, 360, 360, 96, (size_t)1 << 44U};
 
 /* An order must grow by about this much to divide its error by e. */
@@ -48,6 +54,8 @@ resolution resolution_first(const setting *run)
     return (resolution){
         .orders = {6, run->d == 1 ? 2 : 4, 6, 4, 4, 3, (size_t)(1.5 + 8 / sqrt(few))},
         .depth = FIRST_DEPTH,
+        .extrapolation =
+            smaller(LEAST_EXTRAPOLATION + EXTRAPOLATION_PER_D * run->d, MOST_EXTRAPOLATION),
         .s = 2,
     };
 }
@@ -167,6 +175,12 @@ static void raise_axis(resolution *size, const transfer *self, double s, axis wh
 bool resolution_raise(resolution *size, const transfer *self, double s, const eigenvalue *found,
                       double goal, double effort)
 {
+    if (isinf(found->unsolved) && size->extrapolation > 2 * LEAST_EXTRAPOLATION &&
+        transfer_has_patch(self)) {
+        size->extrapolation /= 2;
+        size->orders[AXIS_REACH]++;
+        return true;
+    }
     double spread = DROPPED_GAIN * sqrt(clamp(found->slope, 0, 1));
     double dropped = spread * exp(-size->depth);
     bool raised = dropped > DROPPED_SHARE * goal && size->depth < MOST_DEPTH;
@@ -183,7 +197,7 @@ bool resolution_raise(resolution *size, const transfer *self, double s, const ei
     }
     /* While the mesh is too coarse, its weights oscillate and seem to leak. */
     double of_mesh = left[AXIS_TILT] + left[AXIS_COSINE];
- if (left[AXIS_REACH] < MESH_LEAK * of_mesh && of_mesh < found->slope) {
+    if (left[AXIS_REACH] < MESH_LEAK * of_mesh && of_mesh < found->slope) {
         total -= left[AXIS_REACH];
         left[AXIS_REACH] = 0;
     }
