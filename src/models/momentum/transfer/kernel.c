@@ -9,8 +9,8 @@
 #endif
 
 /* Products are taken in blocks of BLOCK by 2 vectors, which fit in 16 registers. The Chebyshev
- * terms of CHUNK vectors of nodes stay in the first cache. */
-enum { BLOCK = 4, CHUNK = 16 };
+ * terms of CHUNK vectors of nodes stay in the first cache, if their rows are no power of 2 apart. */
+enum { BLOCK = 4, CHUNK = 16, ROW = CHUNK + BLOCK };
 
 /* Up to this s |D|, the sum is of e^(sD) - 1, which keeps the digits of a small value. */
 #define ANCHORED_GAIN 30.0
@@ -25,7 +25,7 @@ typedef struct {
     lanes *tilt;           /* of each node, scaled to [-1, 1] */
     lanes *first, *second; /* the terms of those degrees in the cosine */
     lanes *gain, *term;
-    lanes (*tilts)[CHUNK], (*cosines)[CHUNK]; /* the Chebyshev terms of a chunk */
+    lanes (*tilts)[ROW], (*cosines)[ROW]; /* the Chebyshev terms of a chunk */
     lanes *sums;
 } workspace;
 
@@ -37,7 +37,7 @@ static size_t padded(size_t tilts)
 #if LANES == 2
 size_t step_scratch(size_t nodes, size_t tilts, size_t cosines)
 {
-    size_t vectors = (padded(tilts) + cosines) * CHUNK + padded(tilts) * cosines;
+    size_t vectors = (padded(tilts) + cosines) * ROW + padded(tilts) * cosines;
     return 5 * nodes + vectors * (VECTOR_BYTES / sizeof(double));
 }
 #endif
@@ -50,7 +50,7 @@ static workspace workspace_of(double *scratch, size_t vectors, const polynomial 
                        at + 2 * vectors,
                        at + 3 * vectors,
                        at + 4 * vectors,
-                       .tilts = (lanes(*)[CHUNK])(at + 5 * vectors)};
+                       .tilts = (lanes(*)[ROW])(at + 5 * vectors)};
     space.cosines = space.tilts + padded(u->tilts);
     space.sums = (lanes *)(space.cosines + u->cosines);
     return space;
@@ -106,7 +106,7 @@ static void take_steps(const step_job *job, const noise_nodes *noise, const work
 }
 
 /* Every `stride`-th term, for BLOCK vectors, by T_(k+1) = 2x T_k - T_(k-1). */
-LANES_INLINE void recur(lanes (*terms)[CHUNK], size_t n, size_t order, size_t stride,
+LANES_INLINE void recur(lanes (*terms)[ROW], size_t n, size_t order, size_t stride,
                         const lanes x[BLOCK], lanes before[BLOCK], lanes last[BLOCK])
 {
     for (size_t k = 0; k < order; k += stride) {

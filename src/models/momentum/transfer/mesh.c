@@ -106,12 +106,12 @@ void mesh_weigh(const mesh *self, double reach, double *moments)
     multiply(moments, self->scratch, cosine->fit, tilt->count, cosine->count, cosine->count);
 }
 
-/* The filter (1, 2, 1) / 4, twice, with the ends as mirrors. */
+/* The filter (1, 2, 1) / 4, with the ends as mirrors. A finer mesh can bear more rounds of it. */
 void mesh_smooth(const mesh *self, int along, double *masses)
 {
     size_t count = self->axes[along].count;
     size_t stride = along == MESH_TILT ? self->axes[MESH_COSINE].count : 1;
-    for (int round = 0; round < 2; round++) {
+    for (size_t round = 0; round < 2 || round < count / 2; round++) {
         memcpy(self->scratch, masses, self->size * sizeof *masses);
         for (size_t node = 0; node < self->size; node++) {
             size_t i = node / stride % count;

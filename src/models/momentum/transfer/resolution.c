@@ -19,6 +19,9 @@
 /* After such kicks the velocity is as large as x, and the norm must not be blind to it. */
 #define FAR_ROUNDNESS 0.3
 
+/* Such kicks are rare, so frames for the geometric mean of s and this need the fewest nodes. */
+#define FAR_FRAME 8.0
+
 /* Frames serve for any s within this factor of their own. */
 #define FRAME_SPAN 1.6
 
@@ -32,6 +35,9 @@ enum { MOST_BLUNT_ORDER = 20, FIRST_FOCUSED_ORDER = 11, MOST_FOCUSED_ORDER = 60 
 #define DROPPED_SHARE 0.1
 #define FIRST_DEPTH 18.0
 #define MOST_DEPTH 42.0
+
+/* At the limit of work, the least raise is tried only for an error that need fall by less than this. */
+#define WITHIN_A_STEP 60.0
 
 /* A leak below this share of the mesh's errors is put down to them, unless they are so large that
  * alpha is in doubt by 1. */
@@ -136,7 +142,7 @@ bool resolution_suit(resolution *size, const transfer *self, double s)
 {
     const setting *run = self->run;
     bool far = s > 2 && s * self->summary.kick > FAR_HUMP;
-    double order = larger(s, 2);
+    double order = far ? smaller(s, sqrt(FAR_FRAME * s)) : larger(s, 2);
     double roundness = far ? FAR_ROUNDNESS : 0;
     if (larger(order / size->s, size->s / order) > FRAME_SPAN || roundness != size->roundness) {
         size->s = order;
@@ -147,8 +153,8 @@ bool resolution_suit(resolution *size, const transfer *self, double s)
     }
     if (far && !size->focused) {
         raise_to(size, AXIS_X, order_reaching(run->b, 2 * s) + 4);
-        raise_to(size, AXIS_N, run->d > 1 ? square(s) / (4 * (s + run->d)) + 2 : 0);
-        raise_to(size, AXIS_Y, run->d > 2 ? order_reaching(run->d, s) + 2 : 0);
+        raise_to(size, AXIS_N, run->d > 1 ? square(s) / (12 * (s + run->d)) + 3 : 0);
+        raise_to(size, AXIS_Y, run->d > 2 ? order_reaching(run->d, s) / 4 + 2 : 0);
     }
     return is_affordable(self, size, 1);
 }
@@ -214,8 +220,8 @@ bool resolution_raise(resolution *size, const transfer *self, double s, const ei
         double factor = larger(error / goal * 6, 2);
         resolution trial = *size;
         raise_axis(&trial, self, s, which, factor);
-        if (!is_affordable(self, &trial, effort)) {
-            trial = *size;
+        if (!is_affordable(self, &trial, effort) && factor < WITHIN_A_STEP) {
+ trial = *size;
             raise_axis(&trial, self, s, which, 1);
         }
         if (is_affordable(self, &trial, effort)) {
