@@ -9,7 +9,7 @@
 
 #include <gsl/gsl_roots.h>
 
-enum { MOST_EVALUATIONS = 200 };
+enum { MOST_EVALUATIONS = 200, MOST_RETREATS = 5 };
 
 /* A smaller alpha is reported only as lying below this. */
 #define ALPHA_FLOOR 1e-100
@@ -184,8 +184,17 @@ static double shortfall(double error, double rounding, double goal)
 static alphacalc_status find_root(const setting *run, search *state, alphacalc_estimate *alpha)
 {
     rate *source = state->source;
-    for (;;) {
+    for (int retreats = 0;;) {
         iterate(state);
+        interval *known = &run->caller->known;
+        *known = (interval){larger(known->low, state->low), smaller(known->high, state->high)};
+        double below = larger(known->low, 1);
+        /* A moment that is out of reach may lie far past the root. */
+        if (state->status == ALPHACALC_INACCURATE && !source->sampled && state->s > 2 * below &&
+            retreats++ < MOST_RETREATS) {
+            visit(state, larger(sqrt(below * state->s), state->s / 4));
+            continue;
+        }
         if (state->status != ALPHACALC_OK) {
             return state->status;
         }
@@ -239,6 +248,8 @@ alphacalc_status find_alpha(const setting *run, rate *source, alphacalc_estimate
     if (!isfinite(start)) {
         return context_say(run->caller, ALPHACALC_LIGHT, "there is no power-law tail");
     }
+    run->caller->known = (interval){0, INFINITY};
+    run->caller->known_rho = (interval){rho->value - rho->error, rho->value + rho->error};
     status = find_root(run, &state, alpha);
     if (status != ALPHACALC_OK) {
         *alpha = (alphacalc_estimate){NAN, NAN};

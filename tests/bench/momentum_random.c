@@ -1,6 +1,6 @@
 /* The transfer operator on seeded random settings.
  *
- *     momentum_random FIRST_SEED COUNT [SECONDS]   with about SECONDS (0.3) for each truth
+ *     momentum_random FIRST_SEED COUNT [SECONDS]   with about SECONDS (0.05) for each truth
  *     momentum_random --show SEED                  prints a setting's command
  *
  * Exits 1 if an error or a bracket misses, or if more than 2% of the settings have no answer. */
@@ -13,9 +13,7 @@
 #include <string.h>
 
 #define MOST_UNANSWERED 0.02
-
-/* How near to its target a setting's alpha is sure to be. */
-#define TARGET_SLACK 0.02
+#define TRUTH_SECONDS 0.05
 
 enum { EXACT_ALPHA, OTHER_ALPHA, RATE, RHO, COMPARISONS };
 
@@ -42,6 +40,9 @@ static void print_row(const known_problem *drawn, const setting_outcome *found)
            found->alpha.value, found->alpha.error, found->alpha_miss, found->is_exact ? '=' : '~',
            found->s, found->rate_miss, found->rho.error / fabs(found->rho.value), found->rho_miss,
            found->seconds);
+    if (found->status == ALPHACALC_INACCURATE) {
+        printf("# alpha lies in [%.7g, %.7g]\n", found->bracket.low, found->bracket.high);
+    }
     fflush(stdout);
 }
 
@@ -64,9 +65,7 @@ static int judge_all(unsigned long first, size_t count, double seconds)
         count_miss(&sums[RATE], found.rate_miss);
         count_miss(&sums[RHO], found.rho_miss);
         unanswered += found.status != ALPHACALC_OK;
-        missed += found.status == ALPHACALC_INACCURATE &&
-                  (found.bracket.low > drawn.alpha * (1 + TARGET_SLACK) ||
-                   found.bracket.high < drawn.alpha * (1 - TARGET_SLACK));
+        missed += found.bracket_misses;
         times[i] = found.seconds;
         known_free(&drawn);
     }
@@ -92,7 +91,7 @@ int main(int count, char **words)
     long number = count > 2 ? strtol(words[2], NULL, 10) : -1;
     if (number >= 0 && strcmp(words[1], "--show") == 0) {
         known_problem drawn = setting_draw((unsigned long)number);
-        setting_scale(&drawn);
+        setting_scale(&drawn, TRUTH_SECONDS);
         bool shown = known_show(&drawn, ".", stdout);
         known_free(&drawn);
         return shown ? 0 : 2;
@@ -102,5 +101,5 @@ int main(int count, char **words)
         return 2;
     }
     return judge_all(strtoul(words[1], NULL, 10), (size_t)number,
-                     count > 3 ? strtod(words[3], NULL) : 0.3);
+                     count > 3 ? strtod(words[3], NULL) : TRUTH_SECONDS);
 }

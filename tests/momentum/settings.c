@@ -9,8 +9,14 @@
 
 enum { EXACT_BITS = 384, EXACT_SQUARINGS = 40, LONGEST_DURATION = 40 };
 
-/* A truth that is not exact comes from this tolerance, if it is reached in time. */
-#define STRICT_TOL 3e-7
+/* A truth that is not exact aims at a tenth of the answer's error, and has this tolerance. */
+#define STRICT_TOL 1e-9
+
+/* In the search for the stepsizes: the share of alpha that it may miss by, the time for a reading,
+ * and the relative step of a difference. */
+#define NEAR_ENOUGH 3e-3
+#define ROUGH_SECONDS 0.02
+#define SCALE_STEP 1e-6
 
 static void draw_sgd(gsl_rng *random, known_problem *drawn)
 {
@@ -122,21 +128,42 @@ static growth read_rate(alphacalc_problem *problem, double s, double share)
     return at;
 }
 
-/* A value that is lost in its error poses as a root, and one that is out of reach as growth. */
-static double rate_at_scale(const void *context, const known_schedule *stepsizes)
+static growth rough_rate(const known_problem *drawn, const known_schedule *stepsizes)
 {
-    known_problem trial = *(const known_problem *)context;
+    known_problem trial = *drawn;
     trial.schedule = *stepsizes;
     alphacalc_problem *problem = setting_pose(&trial);
-    alphacalc_set_number(problem, "tol", fmod(trial.alpha, 2) == 0 ? 1e-4 : 1e-2);
+    problem->caller.deadline = processor_seconds() + ROUGH_SECONDS;
     growth at = read_rate(problem, trial.alpha, INFINITY);
     alphacalc_free(problem);
-    double near = fmod(trial.alpha, 2) == 0 ? 1e-5 : 1e-2;
-    bool is_root = fabs(at.value) <= at.rounding + near * trial.alpha * at.slope;
+    return at;
+}
+
+/* A value that is near enough poses as a root, and one that is out of reach as growth. */
+static double rate_at_scale(const void *context, const known_schedule *stepsizes)
+{
+    const known_problem *drawn = context;
+    growth at = rough_rate(drawn, stepsizes);
+    bool is_root = fabs(at.value) <= at.rounding + NEAR_ENOUGH * drawn->alpha * at.slope;
     return isnan(at.value) ? 1 : is_root ? 0 : at.value;
 }
 
-void setting_scale(known_problem *drawn)
+/* One step of Newton's method on the exact moment, if that is quick. */
+static void polish_scale(known_problem *drawn, double seconds)
+{
+    alphacalc_problem *problem = setting_pose(drawn);
+    double exact = exact_log_rate(problem, (int)drawn->alpha, seconds);
+    alphacalc_free(problem);
+    if (!isnan(exact)) {
+        known_schedule larger_steps = schedule_scaled(&drawn->schedule, 1 + SCALE_STEP);
+        double rise =
+            rough_rate(drawn, &larger_steps).value - rough_rate(drawn, &drawn->schedule).value;
+        double change = -exact / rise * SCALE_STEP;
+        drawn->schedule = schedule_scaled(&drawn->schedule, fabs(change) < 0.1 ? 1 + change : 1);
+    }
+}
+
+void setting_scale(known_problem *drawn, double seconds)
 {
     alphacalc_problem *problem = setting_pose(drawn);
     const setting *run = NULL;
@@ -149,6 +176,9 @@ void setting_scale(known_problem *drawn)
         schedule_scaled(&drawn->schedule, guess * variance_end / sqrt(run->plan.mean));
     alphacalc_free(problem);
     schedule_scale_to_root(&drawn->schedule, rate_at_scale, drawn);
+    if (fmod(drawn->alpha, 2) == 0) {
+        polish_scale(drawn, seconds);
+    }
 }
 
 static double miss_of(alphacalc_estimate answer, double truth, double truths_error)
@@ -165,9 +195,13 @@ static void compare_with_exact(alphacalc_problem *problem, double target, double
         exact = exact_log_rate(problem, outcome->s, seconds);
     }
     alphacalc_estimate log_rate;
+    problem->caller.deadline = processor_seconds() + seconds;
     if (alphacalc_rate(problem, outcome->s, &log_rate, NULL) == ALPHACALC_OK) {
         outcome->rate_miss = miss_of(log_rate, exact, 0);
     }
+    outcome->bracket_misses =
+        outcome->status == ALPHACALC_INACCURATE &&
+        (exact > 0 ? outcome->bracket.low > outcome->s : outcome->bracket.high < outcome->s);
     if (fabs(outcome->alpha.value / outcome->s - 1) < 1e-3) {
         growth at = read_rate(problem, outcome->s, INFINITY);
         double step = exact / at.slope;
@@ -186,20 +220,25 @@ static void compare_with_strict(alphacalc_problem *problem, double seconds,
     if (total_error(&at) < outcome->rho.error) {
         outcome->rho_miss = miss_of(outcome->rho, at.value, total_error(&at));
     }
-    if (!outcome->is_exact && outcome->status == ALPHACALC_OK) {
+    if (!outcome->is_exact && outcome->status == ALPHACALC_OK && outcome->seconds < 4 * seconds) {
         problem->caller.deadline = processor_seconds() + seconds;
-        at = read_rate(problem, outcome->alpha.value, STRICT_TOL);
-        outcome->alpha_miss = miss_of((alphacalc_estimate){0, outcome->alpha.error},
-                                      -at.value / at.slope, total_error(&at) / at.slope);
+        at = read_rate(problem, outcome->alpha.value,
+                       outcome->alpha.error / outcome->alpha.value / 10);
+        double error = total_error(&at) / at.slope;
+        if (error < outcome->alpha.error) {
+            outcome->alpha_miss =
+                miss_of((alphacalc_estimate){0, outcome->alpha.error}, -at.value / at.slope, error);
+        }
     }
 }
 
 setting_outcome setting_judge(known_problem *drawn, double seconds)
 {
-    setting_scale(drawn);
+    setting_scale(drawn, seconds);
     alphacalc_problem *problem = setting_pose(drawn);
     setting_outcome outcome = {.alpha_miss = NAN, .rate_miss = NAN, .rho_miss = NAN};
     outcome.seconds = -processor_seconds();
+    problem->caller.deadline = processor_seconds() + SETTING_SECONDS;
     outcome.status = alphacalc_solve(problem, &outcome.alpha, &outcome.rho);
     outcome.seconds += processor_seconds();
     outcome.bracket = (known_bracket){problem->caller.known.low, problem->caller.known.high};

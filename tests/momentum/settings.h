@@ -9,7 +9,7 @@
 known_problem setting_draw(unsigned long seed);
 
 /* By the transfer operator, and only roughly unless alpha is even. */
-void setting_scale(known_problem *drawn);
+void setting_scale(known_problem *drawn, double seconds);
 
 /* For the transfer operator. The caller frees it. */
 alphacalc_problem *setting_pose(const known_problem *drawn);
@@ -17,11 +17,15 @@ alphacalc_problem *setting_pose(const known_problem *drawn);
 /* log lambda(s) from the exact moments, or NaN if that would take more than so many seconds. */
 double exact_log_rate(alphacalc_problem *problem, int s, double seconds);
 
+/* After this long, a solve takes no finer resolution. */
+#define SETTING_SECONDS 4.0
+
 /* A miss is the answer less the truth, in units of the reported errors; NaN without a truth. */
 typedef struct {
     alphacalc_status status;
     alphacalc_estimate alpha, rho;
     known_bracket bracket; /* after INACCURATE */
+    bool bracket_misses;   /* by the sign of an exact moment */
     double seconds;        /* of the solve */
     bool is_exact;         /* alpha's truth is; else it is a solve at a far smaller tolerance */
     double alpha_miss;

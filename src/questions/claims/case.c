@@ -10,6 +10,9 @@
  */
 #define NORM_SAMPLES 1024.0
 
+/* Likewise where the transfer operator starts. A large alpha costs it dearly at its default. */
+#define MOMENTUM_TOL 1e-3
+
 static bool succeeded(claim_case *at, alphacalc_status status, const alphacalc_problem *source)
 {
     if (status < ALPHACALC_OK && at->status == ALPHACALC_OK) {
@@ -58,8 +61,7 @@ static void describe(claim_case *at, const setting *run)
         at->is_flat || (listed ? schedule_levels(&run->plan, found, 2) > 0 && found[0] == 0
                                : at->levels == 2 && at->range == at->eta);
     /* A step of 0 still changes the velocity. */
-    at->has_momentum = optimizer_has_momentum(&run->sgd);
-    at->only_pauses &= at->is_flat || !at->has_momentum;
+    at->only_pauses &= at->is_flat || !optimizer_has_momentum(&run->sgd);
 }
 
 alphacalc_status case_open(alphacalc_problem *problem, claim_case **result)
@@ -175,7 +177,10 @@ static alphacalc_status solve_side(alphacalc_problem *problem, bool norm, double
     index->sampled = norm || run->method == METHOD_MC;
     double samples = run->samples > 0 ? run->samples : norm ? NORM_SAMPLES : 0;
     bool fixed_effort = index->sampled && samples > 0;
-    double effort = fixed_effort ? smaller(samples * square(gain), 1e12) : run->tol / gain;
+    bool starts_rough =
+        !index->sampled && optimizer_has_momentum(&run->sgd) && !problem_has(problem, OPTION_TOL);
+    double tol = starts_rough ? MOMENTUM_TOL : run->tol;
+    double effort = fixed_effort ? smaller(samples * square(gain), 1e12) : tol / gain;
     if (reseed) {
         problem->seed = random_derive(run->seed, reseed);
         problem_put(problem, OPTION_SEED, (double)problem->seed);
@@ -201,7 +206,11 @@ side_index case_recompute(claim_case *at, side which, double gain, uint64_t rese
         problem ? solve_side(problem, is_norm_side(which), gain, reseed, &index) : ALPHACALC_NONE;
     if (status == ALPHACALC_INACCURATE || status == ALPHACALC_BORDERLINE) {
         /* An index that nothing is known of leaves its comparisons undecided. */
-        index.alpha = (alphacalc_estimate){0, INFINITY};
+        interval known = problem->caller.known;
+        double half = (known.high - known.low) / 2;
+        bool is_enclosed = status == ALPHACALC_INACCURATE && known.low > 0 && isfinite(half);
+        index.alpha = is_enclosed ? (alphacalc_estimate){known.low + half, half}
+                                  : (alphacalc_estimate){0, INFINITY};
         index.exists = true;
     } else if (succeeded(at, status, problem) && status != ALPHACALC_NONE) {
         if (status != ALPHACALC_OK) {

@@ -70,7 +70,6 @@ struct claim_case {
     bool is_flat; /* there is only one stepsize */
     /* There is only one besides 0, whose h is 1, so their order does not change alpha. */
     bool only_pauses;
-    bool has_momentum;
     bool explored; /* the model is not the paper's, so no claim is expected to hold */
     side_index sides[SIDE_COUNT];
     alphacalc_finding finding;

@@ -13,7 +13,6 @@ enum { HIGHEST_PROOF = 200 };
  * the last digits of a double. Then with FIRST_DIGITS and with twice as many, a few seconds. */
 #define SAMPLED_GAIN 4.0
 #define EXACT_GAIN 1e4
-#define MOMENTUM_GAIN 100.0 /* about the most that the transfer operator can add to its default */
 enum { FIRST_DIGITS = 22 };
 
 /* HOLDS if `heavier` is the smaller by more than `margin` times the errors. */
@@ -79,11 +78,7 @@ static alphacalc_verdict observe(claim_case *at, const comparison *pair, bool ti
     bool sampled = sides[0].sampled || sides[1].sampled;
     alphacalc_verdict verdict = order(sides[0], sides[1], 1);
     if (verdict == ALPHACALC_UNDECIDED && !tie) {
-        recompute(at, pair,
-                  sampled            ? SAMPLED_GAIN
-                  : at->has_momentum ? MOMENTUM_GAIN
-                                     : EXACT_GAIN,
-                  0, sides);
+        recompute(at, pair, sampled ? SAMPLED_GAIN : EXACT_GAIN, 0, sides);
         verdict = order(sides[0], sides[1], 1);
     }
     /* The counterparts of a list hold its rounded mean, which more digits would only expose. */

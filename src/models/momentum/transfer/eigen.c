@@ -28,7 +28,8 @@ enum { LONGEST_STRIDE = 12 };
 #define SHIFT 1e-13
 
 /* An error is this many times the change that a finer rule or a place between the nodes shows, plus
- * this share of what cancelled in that, or less of it along an axis with more than a few nodes. Calibrated by tests/bench/momentum_random.c. */
+ * this share of what cancelled in that, or less of it along an axis with more than a few nodes.
+ * Calibrated by tests/bench/momentum_random.c. */
 #define CHANGE_MARGIN 2.0
 #define UNCANCELLED 0.05
 #define FEW_NODES 8.0
@@ -274,13 +275,13 @@ static double error_of_changes(const newton *self, axis which)
         whole += fabs(self->masses[i]);
     }
     int along = which == AXIS_COSINE ? MESH_COSINE : MESH_TILT;
- mesh_smooth(nodes, along, self->masses);
+    mesh_smooth(nodes, along, self->masses);
     double left = 0;
     for (size_t i = 0; i < nodes->size; i++) {
         left += fabs(self->masses[i]);
     }
     double count = (double)nodes->axes[along].count;
- return CHANGE_MARGIN * left + UNCANCELLED * smaller(square(FEW_NODES / count), 1) * whole;
+    return CHANGE_MARGIN * left + UNCANCELLED * smaller(square(FEW_NODES / count), 1) * whole;
 }
 
 /* How the residuals change between the nodes, and under finer rules. */

@@ -9,7 +9,8 @@
 #endif
 
 /* Products are taken in blocks of BLOCK by 2 vectors, which fit in 16 registers. The Chebyshev
- * terms of CHUNK vectors of nodes stay in the first cache, if their rows are no power of 2 apart. */
+ * terms of CHUNK vectors of nodes stay in the first cache, if their rows are no power of 2 apart.
+ */
 enum { BLOCK = 4, CHUNK = 16, ROW = CHUNK + BLOCK };
 
 /* Up to this s |D|, the sum is of e^(sD) - 1, which keeps the digits of a small value. */

@@ -16,11 +16,17 @@
  * reach that far whether or not a coarser rule has seen anything there. */
 #define FAR_HUMP 0.5
 
+/* u then has bends of width 1 / s. Past this s, no mesh within the limits follows them. */
+#define HIGHEST_FAR_ORDER 130.0
+
 /* After such kicks the velocity is as large as x, and the norm must not be blind to it. */
 #define FAR_ROUNDNESS 0.3
 
 /* Such kicks are rare, so frames for the geometric mean of s and this need the fewest nodes. */
 #define FAR_FRAME 8.0
+
+/* The first mesh, and about the least on which a far hump gives a sure sign. */
+enum { FIRST_TILTS = 6, FIRST_COSINES = 4, FAR_TILTS = 20, FAR_COSINES = 14 };
 
 /* Frames serve for any s within this factor of their own. */
 #define FRAME_SPAN 1.6
@@ -36,7 +42,8 @@ enum { MOST_BLUNT_ORDER = 20, FIRST_FOCUSED_ORDER = 11, MOST_FOCUSED_ORDER = 60 
 #define FIRST_DEPTH 18.0
 #define MOST_DEPTH 42.0
 
-/* At the limit of work, the least raise is tried only for an error that need fall by less than this. */
+/* At the limit of work, the least raise is tried only for an error that need fall by less than
+ * this. */
 #define WITHIN_A_STEP 60.0
 
 /* A leak below this share of the mesh's errors is put down to them, unless they are so large that
@@ -58,7 +65,8 @@ resolution resolution_first(const setting *run)
 {
     double few = smaller(run->b, run->d);
     return (resolution){
-        .orders = {6, run->d == 1 ? 2 : 4, 6, 4, 4, 3, (size_t)(1.5 + 8 / sqrt(few))},
+        .orders = {FIRST_TILTS, run->d == 1 ? 2 : FIRST_COSINES, 6, 4, 4, 3,
+                   (size_t)(1.5 + 8 / sqrt(few))},
         .depth = FIRST_DEPTH,
         .extrapolation =
             smaller(LEAST_EXTRAPOLATION + EXTRAPOLATION_PER_D * run->d, MOST_EXTRAPOLATION),
@@ -138,6 +146,20 @@ static double order_reaching(double n, double excess)
     return square(excess) / (8 * (n + excess));
 }
 
+/* The moment shifts each variable by some standard deviations. Short of that, one Gauss rule sees
+ * as little as the next. The last node of order n is about 2 sqrt(n) of them out. */
+static void reach_near_hump(resolution *size, const transfer *self, double s)
+{
+    const setting *run = self->run;
+    double kick = self->summary.kick;
+    double pull = s * kick * sqrt(run->b);
+    double shifts[NOISE_AXES] = {pull * M_SQRT2, pull * sqrt(transfer_u(self, 0).reach),
+                                 pull * kick * sqrt(run->b * run->d / 2)};
+    for (axis i = AXIS_X; i <= AXIS_Y; i++) {
+        raise_to(size, i, resolution_uses(self, i) ? square(shifts[i - AXIS_X]) / 4 + 2 : 0);
+    }
+}
+
 bool resolution_suit(resolution *size, const transfer *self, double s)
 {
     const setting *run = self->run;
@@ -151,12 +173,24 @@ bool resolution_suit(resolution *size, const transfer *self, double s)
     if (size->focused && s + run->d > 2 * SHARP_KINK) {
         size->focused = false;
     }
+    if (far && s > HIGHEST_FAR_ORDER) {
+        return false;
+    }
+    if (!size->focused) {
+        reach_near_hump(size, self, s);
+    }
     if (far && !size->focused) {
         raise_to(size, AXIS_X, order_reaching(run->b, 2 * s) + 4);
         raise_to(size, AXIS_N, run->d > 1 ? square(s) / (12 * (s + run->d)) + 3 : 0);
         raise_to(size, AXIS_Y, run->d > 2 ? order_reaching(run->d, s) / 4 + 2 : 0);
     }
-    return is_affordable(self, size, 1);
+    resolution least = *size;
+    least.orders[AXIS_TILT] = far ? FAR_TILTS : FIRST_TILTS;
+    least.orders[AXIS_COSINE] = run->d == 1 ? 2 : far ? FAR_COSINES : FIRST_COSINES;
+    if (!is_affordable(self, size, 1)) {
+        *size = least;
+    }
+    return is_affordable(self, &least, 1);
 }
 
 static void raise_axis(resolution *size, const transfer *self, double s, axis which, double factor)
@@ -221,7 +255,7 @@ bool resolution_raise(resolution *size, const transfer *self, double s, const ei
         resolution trial = *size;
         raise_axis(&trial, self, s, which, factor);
         if (!is_affordable(self, &trial, effort) && factor < WITHIN_A_STEP) {
- trial = *size;
+            trial = *size;
             raise_axis(&trial, self, s, which, 1);
         }
         if (is_affordable(self, &trial, effort)) {
