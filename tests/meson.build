@@ -14,6 +14,9 @@ support = declare_dependency(
   dependencies: [cmocka] + library_dependencies,
 )
 
+# For support/scarce.h.
+scarce_memory = '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup'
+
 tap = find_program('support/tap.sh')
 
 # Each folder lists its cmocka programs in `unit_tests` and `slow_tests`, and what else they need in `extras`.

@@ -7,16 +7,16 @@
 
 typedef struct {
     option_id file;
+    option_id fills[3]; /* 0 past the last */
     alphacalc_status (*read)(alphacalc_problem *problem, const char *path,
                              const read_options *options, read_report *report);
-    option_id fills[3]; /* 0 past the last */
 } file_kind;
 
 static const file_kind kinds[] = {
-    {OPTION_STEPS_FILE, read_steps, {OPTION_STEPS, OPTION_DURATIONS, OPTION_MOMENTA}},
-    {OPTION_TRANSITIONS_FILE, read_transitions, {OPTION_TRANSITIONS}},
-    {OPTION_SPECTRUM_FILE, read_spectrum, {OPTION_SPECTRUM}},
-    {OPTION_DATA_FILE, read_data, {OPTION_DATA, OPTION_RESPONSE}},
+    {OPTION_STEPS_FILE, {OPTION_STEPS, OPTION_DURATIONS, OPTION_MOMENTA}, read_steps},
+    {OPTION_TRANSITIONS_FILE, {OPTION_TRANSITIONS}, read_transitions},
+    {OPTION_SPECTRUM_FILE, {OPTION_SPECTRUM}, read_spectrum},
+    {OPTION_DATA_FILE, {OPTION_DATA, OPTION_RESPONSE}, read_data},
 };
 
 static const option_id conflicts[][2] = {
@@ -65,7 +65,7 @@ alphacalc_status files_read(alphacalc_problem *problem, option_id file)
                         .target = option_text(&options[OPTION_TARGET]),
                         .normalize = options[OPTION_NORMALIZE].number != 0,
                         .exact = options[OPTION_DIGITS].given};
-    bool typed[LENGTH(kind->fills)];
+    bool typed[LENGTH(kind->fills)] = {false};
     for (size_t i = 0; i < LENGTH(kind->fills) && kind->fills[i]; i++) {
         typed[i] = i > 0 && is_typed(problem, kind->fills[i]);
         if (!typed[i]) {

@@ -84,8 +84,7 @@ static void complete(const question *q)
 void question_pose(question *q, const char *fault)
 {
     const request *job = q->job;
-    q->problem = alphacalc_copy(job->problem);
-    q->doc->out_of_memory |= !q->problem;
+    q->problem = question_copy(q, job->problem);
     if (!q->problem) {
         return;
     }

@@ -113,6 +113,22 @@ alphacalc_status worse_status(alphacalc_status first, alphacalc_status second);
 bool question_accept(question *q, const alphacalc_problem *source, alphacalc_status status,
                      const char *about);
 
+/* Of a call for something that the answer can do without. Only a lack of memory is then a failure.
+ * Returns whether it is OK. */
+static inline bool question_try(const question *q, alphacalc_status status)
+{
+    q->doc->out_of_memory |= status == ALPHACALC_NO_MEMORY;
+    return status == ALPHACALC_OK;
+}
+
+/* alphacalc_copy(), whose failure is the question's. */
+static inline alphacalc_problem *question_copy(const question *q, const alphacalc_problem *problem)
+{
+    alphacalc_problem *copy = alphacalc_copy(problem);
+    q->doc->out_of_memory |= !copy;
+    return copy;
+}
+
 /* Whether there is any point in computing more. */
 static inline bool question_goes_on(const question *q)
 {

@@ -77,12 +77,12 @@ static void add_cell_axis(record *picture, const char *key, const axis *along, s
     for (size_t stride = least; stride < 2 * least; stride++) {
         for (size_t first = 0; first < stride && first < MOST_TICKS; first++) {
             double characters = 0;
-            double ticks = 0;
+            size_t ticks = 0;
             for (size_t i = first; i < sorted.count; i += stride, ticks++) {
                 characters += (double)strlen(spell(exact_cell(sorted.values[i])).text);
             }
-            if (characters / ticks < shortest) {
-                shortest = characters / ticks;
+            if (characters / (double)ticks < shortest) {
+                shortest = characters / (double)ticks;
                 best[0] = stride;
                 best[1] = first;
             }

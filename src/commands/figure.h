@@ -14,6 +14,6 @@ typedef struct {
     double *heights; /* for each series, y and x, with x running fastest */
 } figure;
 
-void add_figure(document *doc, const figure *picture);
+void add_figure(document *doc, const figure *plan);
 
 #endif

@@ -82,7 +82,7 @@ static void add_proof(const question *q, record *row, double s)
     static const char *const words[] = {"λ < 1", "λ = 1", "λ > 1"};
     int sign = 0;
     bool proved = question_goes_on(q) && s > 0 && s <= HIGHEST_PROOF && fmod(s, 2) == 0 &&
-                  alphacalc_prove(q->problem, (int)s, &sign) == ALPHACALC_OK;
+                  question_try(q, alphacalc_prove(q->problem, (int)s, &sign));
     record_add(row, NULL, "proved", request_has_own_data(q->job) ? 0 : FOR_PEOPLE,
                text_cell(proved ? words[sign + 1] : ""));
     record_add(row, "exact_sign", NULL, FOR_MACHINES, exact_cell(proved ? (double)sign : NAN));

@@ -51,10 +51,11 @@ void solve_isotropic(const question *q, outcome *found)
 {
     alphacalc_problem *isotropic = NULL;
     if (question_goes_on(q) && model_can(problem_model(q->problem), ABILITY_COUNTERPART) &&
-        alphacalc_counterpart(q->problem, "isotropic", &isotropic) == ALPHACALC_OK) {
+        question_try(q, alphacalc_counterpart(q->problem, "isotropic", &isotropic))) {
         alphacalc_estimate rho;
         question_allot(q, isotropic, 1);
         found->isotropic_status = alphacalc_solve(isotropic, &found->isotropic_alpha.number, &rho);
+        question_try(q, found->isotropic_status);
         alphacalc_free(isotropic);
     }
 }
@@ -99,7 +100,7 @@ double add_schedule_facts(const question *q, record *row, const outcome *found)
     double period = NAN;
     alphacalc_estimate log_growth = no_estimate;
     if (alphacalc_period(q->problem, &period) == ALPHACALC_OK && period > 1) {
-        alphacalc_cycle_growth(q->problem, &log_growth);
+        question_try(q, alphacalc_cycle_growth(q->problem, &log_growth));
     }
     cell rho = found->rho;
     rho.number = (alphacalc_estimate){period * rho.number.value, period * rho.number.error};
@@ -181,11 +182,11 @@ moments moments_by_variance(const question *q, bool may_sample)
         return known;
     }
     question_allot(q, q->problem, 1);
-    if (alphacalc_prove(q->problem, 2, &sign) == ALPHACALC_OK) {
+    if (question_try(q, alphacalc_prove(q->problem, 2, &sign))) {
         known.variance = sign < 0 ? MOMENT_FINITE : MOMENT_INFINITE;
         known.variance_is_proved = true;
     } else if ((may_sample || model_can(problem_model(q->problem), ABILITY_EXACT_VARIANCE)) &&
-               alphacalc_rate(q->problem, 2, &log_rate, NULL) == ALPHACALC_OK &&
+               question_try(q, alphacalc_rate(q->problem, 2, &log_rate, NULL)) &&
                fabs(log_rate.value) > log_rate.error) {
         known.variance = log_rate.value < 0 ? MOMENT_FINITE : MOMENT_INFINITE;
     }

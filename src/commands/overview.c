@@ -23,17 +23,18 @@ static const char *name_of(const question *entry)
 
 static void enter(lineup *rows, const question *q, alphacalc_problem *problem)
 {
-    rows->entries[rows->count] = *q;
-    rows->entries[rows->count].problem = problem;
-    rows->count += problem != NULL;
+    if (problem) {
+        rows->entries[rows->count] = *q;
+        rows->entries[rows->count++].problem = problem;
+    }
 }
 
 static bool gather(question *q, lineup *rows)
 {
     alphacalc_validate(q->problem); /* so that the rows share prepared data */
-    alphacalc_problem *own = alphacalc_copy(q->problem);
+    alphacalc_problem *own = question_copy(q, q->problem);
     if (!own) {
-        return question_accept(q, NULL, ALPHACALC_NO_MEMORY, NULL);
+        return false;
     }
     enter(rows, q, own);
     alphacalc_drop_unused(own);
@@ -106,8 +107,8 @@ static void show_shares(const question *own, alphacalc_estimate alpha)
     /* At either end of alpha's interval, widened to cover the error of each h. */
     double reach = alpha.error + 1e-8 * alpha.value;
     for (int i = 0; i < 2 && alpha.value > 2 * reach && (i == 0 || count > 0); i++) {
-        alphacalc_tail_shares(own->problem, alpha.value + (i ? reach : -reach), stepsizes, ends[i],
-                              MOST_SHARES, &count);
+        question_try(own, alphacalc_tail_shares(own->problem, alpha.value + (i ? reach : -reach),
+                                                stepsizes, ends[i], MOST_SHARES, &count));
     }
     record *list = record_list(&doc->root, "tail_shares");
     const char *words = "";
@@ -135,7 +136,7 @@ static void show_equivalent(const question *q, const lineup *rows)
     alphacalc_estimate eta = no_estimate;
     alphacalc_estimate alpha = rows->outcomes[0].alpha.number;
     const question *last = &rows->entries[rows->count - 1];
-    alphacalc_problem *constant = alphacalc_copy(last->problem);
+    alphacalc_problem *constant = question_copy(q, last->problem);
     if (constant && rows->count > 1 && strcmp(name_of(last), "constant") == 0 &&
         model_can(problem_model(constant), ABILITY_QUADRATURE) && alpha.value > 2 * alpha.error) {
         /* The stepsize falls as alpha rises, so the ends of alpha's interval bound it. */
@@ -143,8 +144,9 @@ static void show_equivalent(const question *q, const lineup *rows)
         question_allot(q, constant, 1);
         alphacalc_estimate ends[2];
         for (int i = 0; i < 2; i++) {
-            alphacalc_tune(constant, "eta", alpha.value + (i ? -alpha.error : alpha.error),
-                           &ends[i]);
+            question_try(q,
+                         alphacalc_tune(constant, "eta",
+                                        alpha.value + (i ? -alpha.error : alpha.error), &ends[i]));
         }
         eta.value = (ends[0].value + ends[1].value) / 2;
         eta.error = fabs(ends[1].value - eta.value) + fmax(ends[0].error, ends[1].error);

@@ -38,7 +38,7 @@ static void complete(const request *job, alphacalc_problem *problem)
 static alphacalc_status exact_variance_end(const question *q, alphacalc_estimate *eta)
 {
     static const option_id efforts[] = {OPTION_BUDGET, OPTION_METHOD, OPTION_TOL, OPTION_SAMPLES};
-    alphacalc_problem *exact = alphacalc_copy(q->problem);
+    alphacalc_problem *exact = question_copy(q, q->problem);
     for (size_t i = 0; exact && i < LENGTH(efforts); i++) {
         problem_unset(exact, efforts[i]);
     }
@@ -66,6 +66,7 @@ static regime_end find_end(question *q, size_t i, size_t parts, double least)
     }
     if (question_goes_on(q) && i == 0 && end.status == ALPHACALC_INACCURATE && !q->job->digits) {
         alphacalc_status exact = exact_variance_end(q, &eta);
+        question_try(q, exact);
         end.status = exact < ALPHACALC_OK ? end.status : exact;
     }
     interval known = {larger(problem->caller.known.low, least), problem->caller.known.high};

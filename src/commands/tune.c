@@ -32,12 +32,12 @@ static void complete(const request *job, alphacalc_problem *problem)
 /* The largest stepsize when the option is x, or NaN. */
 static double peak_at(const question *q, double x)
 {
-    alphacalc_problem *trial = alphacalc_copy(q->problem);
+    alphacalc_problem *trial = question_copy(q, q->problem);
     const setting *run = NULL;
     bool is_valid =
         trial &&
         alphacalc_set_number(trial, option_specs[q->job->sought].name, x) == ALPHACALC_OK &&
-        setting_of(trial, &run) == ALPHACALC_OK;
+        question_try(q, setting_of(trial, &run));
     double peak = is_valid ? run->plan.highest : NAN;
     alphacalc_free(trial);
     return peak;

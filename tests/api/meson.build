@@ -1,1 +1,11 @@
 unit_tests = ['records']
+
+test(
+  'api/memory',
+  executable(
+    'test_api_memory',
+    'memory.c',
+    dependencies: support,
+    link_args: scarce_memory,
+  ),
+)

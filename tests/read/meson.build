@@ -10,6 +10,6 @@ test(
     'test_read_memory',
     'memory.c',
     dependencies: [support, extras],
-    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup',
+    link_args: scarce_memory,
   ),
 )

@@ -107,9 +107,12 @@ static int exact_sign(claim_case *at, side which, int s)
     }
     alphacalc_problem *problem = case_problem(at, which);
     int sign = 0;
-    sign = problem && alphacalc_prove(problem, s, &sign) == ALPHACALC_OK ? sign : 2;
+    alphacalc_status status = problem ? alphacalc_prove(problem, s, &sign) : ALPHACALC_NONE;
+    if (status == ALPHACALC_NO_MEMORY) {
+        at->status = problem_no_memory(at->problem);
+    }
     alphacalc_free(problem);
-    return sign;
+    return status == ALPHACALC_OK ? sign : 2;
 }
 
 /* An even s between the two indices at which exact arithmetic tells them apart, or 0. */
