@@ -194,6 +194,21 @@ TEST(a_cycle_that_blows_up_midway_is_flagged)
     assert_contains(result.err, "warning: midway");
 }
 
+TEST(the_optimizer_is_shown_and_repeated)
+{
+    ran result = shell("alphacalc solve --d 20 --b 4 --eta 0.1 --momentum 0.5 --nesterov "
+                       "--weight-decay 0.01 --loss mse --tol 0.01 | tr '\\n' ' '");
+    assert_contains(result.out, "Nesterov's momentum β = 0.5, weight decay 0.01, on the mean");
+    write_file("log.csv", "lr,mom\n0.05,0.5\n0.1,0.4\n");
+    json_t *json =
+        shell("alphacalc h --s 2 --steps-file log.csv --momentum-column mom --d 20 --b 4 "
+              "--format json")
+            .json;
+    assert_near(number_at(json, "input.momenta.1"), 0.4, 0);
+    assert_near(number_at(json, "input.tol"), 1e-5, 0);
+    assert_near(number_at(json, "values.0.exact_sign"), -1, 0);
+}
+
 TEST(own_data_is_shown_beside_the_isotropic_alpha)
 {
     json_t *json = shell("alphacalc --spectrum 2,2,2 --b 2 --tol 0.05 --format json").json;
@@ -219,6 +234,7 @@ int main(void)
         cmocka_unit_test(digits_decide_a_regime_that_doubles_cannot),
         cmocka_unit_test(bounds_say_what_does_not_exist),
         cmocka_unit_test(a_cycle_that_blows_up_midway_is_flagged),
+        cmocka_unit_test(the_optimizer_is_shown_and_repeated),
         cmocka_unit_test(own_data_is_shown_beside_the_isotropic_alpha),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
