@@ -142,6 +142,7 @@ alphacalc_status problem_close_copy(alphacalc_problem *problem, alphacalc_proble
 {
     if (copy) {
         problem_say(problem, status, "%s", copy->caller.message);
+        problem->caller.known = copy->caller.known;
     }
     alphacalc_free(copy);
     return status;

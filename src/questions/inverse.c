@@ -190,6 +190,7 @@ static alphacalc_status open_scan(alphacalc_problem *problem, option_id option, 
     path->option = option;
     path->s = s;
     path->count = 0;
+    path->floor = 0;
     path->noisy = false;
     if (!path->trial) {
         return path->status = problem_no_memory(problem);
@@ -204,6 +205,7 @@ static alphacalc_status open_scan(alphacalc_problem *problem, option_id option, 
     const setting *run = NULL;
     path->status = setting_of(path->trial, &run);
     if (path->status == ALPHACALC_OK) {
+        context_start(run->caller, run->budget);
         path->status = place_points(path, run);
     }
     if (path->status == ALPHACALC_OK && run->method != METHOD_MC && !uses_transfer_operator(run) &&
@@ -328,14 +330,36 @@ static alphacalc_status check_leap_at_one(scan *path, alphacalc_estimate *p)
                        alpha_below, alpha_at(path, 1), path->s);
 }
 
-/* The first zero of an open scan. The end of the variance at a constant stepsize can be known. */
+/* The end of the variance, which at a constant stepsize the model can know without a scan. */
+static alphacalc_status first_zero_at_two(scan *path, alphacalc_estimate *zero)
+{
+    const setting *run = NULL;
+    if (setting_of(path->trial, &run) == ALPHACALC_OK && run->model->exact_variance_end &&
+        run->kind == SCHEDULE_CONSTANT && !run->sgd.momenta) {
+        return run->model->exact_variance_end(run, zero);
+    }
+    return scan_first_zero(path, zero);
+}
+
+/* The first zero of an open scan. Where sampling is dear, a lower moment is not looked at before
+ * the variance has ended. */
 static alphacalc_status first_zero(scan *path, alphacalc_estimate *zero)
 {
     const setting *run = NULL;
-    if (path->option == OPTION_ETA && path->s == 2 &&
-        setting_of(path->trial, &run) == ALPHACALC_OK && run->model->exact_variance_end &&
-        run->kind == SCHEDULE_CONSTANT && !run->sgd.momenta) {
-        return run->model->exact_variance_end(run, zero);
+    double s = path->s;
+    if (path->option != OPTION_ETA || s > 2) {
+        return scan_first_zero(path, zero);
+    }
+    if (s == 2) {
+        return first_zero_at_two(path, zero);
+    }
+    if (!problem_has(path->trial, OPTION_RANGE) && setting_of(path->trial, &run) == ALPHACALC_OK &&
+        run->model->exact_variance_end) {
+        alphacalc_estimate end = {0};
+        path->s = 2;
+        path->floor = first_zero_at_two(path, &end) == ALPHACALC_OK ? end.value - end.error : 0;
+        path->s = s;
+        path->status = ALPHACALC_OK;
     }
     return scan_first_zero(path, zero);
 }

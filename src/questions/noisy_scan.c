@@ -1,99 +1,143 @@
-/* The first zero of Monte Carlo readings.
- *
- * Data with a slow direction keeps log lambda just below 0 until it turns and rises, so a negative
- * sign may be out of reach however far away the zero is. Bisection therefore asks only whether a
- * reading is clearly positive. One that is not lies at most a short way past the zero, which the
- * slope on the positive side bounds, at least for s >= 1. */
+/* The first zero of sampled readings, from their signs. */
 #include "questions/scan.h"
 
-static bool is_positive(reading at)
-{
-    return at.value > 1.5 * at.error;
-}
+#include "solve/root.h"
+#include "solve/signs.h"
 
-/* The least slope that two readings allow. */
-static double least_rise(reading near, reading far)
-{
-    return (far.value - far.error - near.value - near.error) / fabs(far.x - near.x);
-}
+/* A point of the scan whose sign is in doubt is read again, to this share of the noise. */
+#define POINT_GAIN 4
 
-static double first_slope(scan *path, reading other, reading positive)
-{
-    double slope = (positive.value - positive.error) / fabs(positive.x - other.x) / 2;
-    double beyond = scan_clamp(path, positive.x + (positive.x - other.x) / 2);
-    return beyond == positive.x
-               ? slope
-               : larger(slope, least_rise(positive, scan_read(path, beyond, INFINITY, 0)) / 2);
-}
+typedef struct {
+    scan *path;
+    double gain;       /* by which the noise of a reading in doubt is lowered */
+    double direction;  /* -1 if log lambda falls through its zero */
+    rate *source;      /* at the last x, or NULL */
+    double x, reached; /* that x, and the gain that it has had */
+    bool is_spent;     /* it could not have more */
+} option_reader;
 
-static alphacalc_status bisect(scan *path, reading other, reading positive,
-                               alphacalc_estimate *zero)
+static void close_source(option_reader *self)
 {
-    double slope = first_slope(path, other, positive);
-    double outward = other.x > positive.x ? 1 : -1;
-    double spacing = fabs(positive.x - other.x);
-    double width = 0;
-    bool is_weighed = false; /* `other` has had the full effort */
-    for (int i = 0; i < 40 && path->status == ALPHACALC_OK; i++) {
-        width = path->tol * larger(smaller(other.x, positive.x), spacing);
-        bool is_narrow = fabs(positive.x - other.x) <= width;
-        if (is_narrow && (is_weighed || other.value + other.error <= 0.8 * slope * width)) {
-            break;
-        }
-        reading at = scan_read(path, is_narrow ? other.x : (other.x + positive.x) / 2,
-                               slope * width / 3, 0.6);
-        if (!is_positive(at)) {
-            other = at;
-            is_weighed = true;
-            continue;
-        }
-        if (positive.value - at.value > 4 * (positive.error + at.error)) {
-            slope = least_rise(at, positive) / 1.5;
-        }
-        positive = at;
-        if (is_narrow) {
-            other = scan_read(path, scan_clamp(path, at.x + 2 * outward * width), INFINITY, 0);
-            is_weighed = false;
-        }
+    if (self->source) {
+        self->source->destroy(self->source);
+        self->source = NULL;
     }
-    double end = scan_clamp(path, other.x + outward * larger(other.value + other.error, 0) / slope);
-    bool is_placed = !is_positive(other);
-    if (path->s < 1) {
-        /* Below the first moment the turn is so gradual that only a sure sign will do. */
-        reading outer = scan_read(path, scan_clamp(path, other.x + 0.8 * outward * width),
-                                  slope * width / 6, 0.6);
-        is_placed &= outer.value + outer.error < 0;
-        end = other.value + other.error < 0 ? other.x : outer.x;
+}
+
+static alphacalc_status move_to(option_reader *self, double x)
+{
+    scan *path = self->path;
+    const setting *run = NULL;
+    close_source(self);
+    self->x = x;
+    self->reached = 1;
+    problem_put(path->trial, path->option, x);
+    alphacalc_status status = setting_of(path->trial, &run);
+    return status == ALPHACALC_OK ? run->model->open_rate(run, &self->source) : status;
+}
+
+static alphacalc_status read_option(void *context, double x, probe *result)
+{
+    option_reader *self = context;
+    scan *path = self->path;
+    enclosure known = nothing_known();
+    if (!self->source || x != self->x) {
+        path->status = move_to(self, x);
     }
-    alphacalc_estimate found = {(end + positive.x) / 2, fabs(end - positive.x) / 2};
+    for (bool is_first = true; path->status == ALPHACALC_OK && known.low <= 0 && known.high >= 0;
+         is_first = false) {
+        double factor = smaller(self->gain / self->reached, 2);
+        if (!is_first) {
+            self->is_spent = factor > 1.01 && !self->source->refine(self->source, factor);
+            if (self->is_spent || factor <= 1.01) {
+                break;
+            }
+            self->reached *= factor;
+        }
+        known = nothing_known();
+        path->status = rate_enclose(self->source, path->s, &known);
+    }
+    interval limits = self->direction > 0 ? (interval){known.low, known.high}
+                                          : (interval){-known.high, -known.low};
+    *result = (probe){x, limits, self->direction * known.likely, known.noise, NAN};
+    return path->status;
+}
+
+static bool refine(void *context, double factor)
+{
+    option_reader *self = context;
+    self->gain *= factor;
+    return !self->is_spent;
+}
+
+static alphacalc_status fall_short(scan *path, interval known)
+{
+    call_context *caller = &path->trial->caller;
+    caller->known = known;
     if (path->status != ALPHACALC_OK) {
         return path->status;
     }
-    if (!is_placed || (found.error > width && !problem_has(path->trial, OPTION_SAMPLES))) {
-        return problem_say(
-            path->trial, ALPHACALC_INACCURATE,
-            "the accuracy was not reached: --%s is at %s %.3g, but beside that the "
-            "rate is too close to 0, as it is when the data has a very slow direction; "
-            "allow a larger --tol",
-            option_specs[path->option].name, outward < 0 ? "most" : "least", positive.x);
+    return say_bracket(caller, "--", option_specs[path->option].name);
+}
+
+static alphacalc_status close_in(option_reader *reader, probe before, probe after,
+                                 alphacalc_estimate *zero)
+{
+    scan *path = reader->path;
+    call_context *caller = &path->trial->caller;
+    double direction = reader->direction = probe_sign(&after);
+    reader->gain = 1;
+    reader->is_spent = false;
+    sign_search search = {
+        read_option,
+        refine,
+        reader,
+        caller,
+        path->tol,
+        smaller(after.x - before.x, after.x / 4),
+        INFINITY,
+        .low = {before.x, {-INFINITY, -DBL_MIN}, direction * before.value, before.noise, NAN},
+        .high = {after.x, {DBL_MIN, INFINITY}, direction * after.value, after.noise, NAN},
+        .known = {before.x, after.x}};
+    alphacalc_status status = ALPHACALC_OK;
+    while (status == ALPHACALC_OK && !sign_search_is_done(&search)) {
+        status = sign_search_step(&search);
     }
-    *zero = found;
+    bool is_accepted = path->status == ALPHACALC_OK && problem_has(path->trial, OPTION_SAMPLES) &&
+                       context_seconds_left(caller) > 0;
+    if (status != ALPHACALC_OK && !is_accepted) {
+        return fall_short(path, search.known);
+    }
+    *zero = sign_search_zero(&search);
     return ALPHACALC_OK;
 }
 
-alphacalc_status scan_first_noisy_zero(scan *path, reading first, alphacalc_estimate *zero)
+/* A first point in doubt is taken as negative: no zero lies before it. */
+static alphacalc_status walk(option_reader *reader, alphacalc_estimate *zero)
 {
-    reading last = first;
-    for (size_t i = 0; i < path->count && path->status == ALPHACALC_OK; i++) {
-        reading next = i > 0 ? scan_read(path, path->points[i], INFINITY, 0) : first;
-        if (!is_positive(next) && next.value + next.error > 0) {
-            next = scan_read(path, next.x, next.error / 3, 0.6);
+    scan *path = reader->path;
+    probe last = {larger(path->points[0], path->floor), {-INFINITY, -DBL_MIN}, NAN, INFINITY, NAN};
+    for (size_t i = 0; i < path->count; i++) {
+        probe next = {0};
+        if (path->floor > 0 && path->points[i] <= (1 + path->tol) * path->floor) {
+            continue;
         }
-        if (i > 0 && is_positive(last) != is_positive(next)) {
-            return is_positive(next) ? bisect(path, last, next, zero)
-                                     : bisect(path, next, last, zero);
+        if (context_seconds_left(&path->trial->caller) <= 0 ||
+            read_option(reader, path->points[i], &next) != ALPHACALC_OK) {
+            return fall_short(path, (interval){last.x, INFINITY});
         }
-        last = next;
+        if (i > 0 && probe_sign(&next) == -probe_sign(&last)) {
+            return close_in(reader, last, next, zero);
+        }
+        last = probe_sign(&next) ? next : last;
     }
-    return path->status == ALPHACALC_OK ? ALPHACALC_NONE : path->status;
+    return ALPHACALC_NONE;
+}
+
+alphacalc_status scan_first_noisy_zero(scan *path, alphacalc_estimate *zero)
+{
+    option_reader reader = {path, POINT_GAIN, .direction = 1};
+    alphacalc_status status = walk(&reader, zero);
+    close_source(&reader);
+    return status;
 }

@@ -252,12 +252,29 @@ static bool heads_for_zero(scan *path, reading end, reading inner)
     return differ_in_sign(end, probe) || fabs(probe.value) + probe.error < fabs(end.value);
 }
 
+/* Whether the readings are known to be noisy, without the cost of one. */
+static bool is_bracketed(scan *path)
+{
+    const setting *run = NULL;
+    rate *source = NULL;
+    if (path->s != 2 && setting_of(path->trial, &run) == ALPHACALC_OK && run->method == METHOD_MC &&
+        run->model->open_rate(run, &source) == ALPHACALC_OK) {
+        path->noisy = source->enclose != NULL;
+        path->tol = run->tol;
+        source->destroy(source);
+    }
+    return source && path->noisy;
+}
+
 alphacalc_status scan_first_zero(scan *path, alphacalc_estimate *zero)
 {
+    if (is_bracketed(path)) {
+        return scan_first_noisy_zero(path, zero);
+    }
     reading before = first_reading(path, path->points[0]);
     reading last = before;
     if (path->noisy) {
-        return scan_first_noisy_zero(path, last, zero);
+        return scan_first_noisy_zero(path, zero);
     }
     if (fabs(last.value) <= last.error) {
         last = before = scan_read(path, last.x, 0, 1);

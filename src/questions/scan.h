@@ -17,6 +17,7 @@ typedef struct {
     double tol;                      /* relative, for the option's value */
     double points[MOST_SCAN_POINTS]; /* rising values of the option, to be read in turn */
     size_t count;
+    double floor; /* log lambda is known to be negative up to here; or 0 */
 } scan;
 
 typedef struct {
@@ -30,8 +31,8 @@ reading scan_read(scan *path, double x, double goal, double share);
 /* The first zero along the points, or NONE. */
 alphacalc_status scan_first_zero(scan *path, alphacalc_estimate *zero);
 
-/* The same for Monte Carlo readings, given that of the first point. */
-alphacalc_status scan_first_noisy_zero(scan *path, reading first, alphacalc_estimate *zero);
+/* The same for sampled readings. After INACCURATE, the trial's caller has what is known. */
+alphacalc_status scan_first_noisy_zero(scan *path, alphacalc_estimate *zero);
 
 /* The nearest value within the points. */
 static inline double scan_clamp(const scan *path, double x)

@@ -11,7 +11,9 @@ alphacalc_status alphacalc_solve(alphacalc_problem *problem, alphacalc_estimate 
     rate *source = NULL;
     alphacalc_status status = setting_of(problem, &run);
     if (status == ALPHACALC_OK && (status = run->model->open_rate(run, &source)) == ALPHACALC_OK) {
+        bool is_timed = context_start(run->caller, run->budget);
         status = find_alpha(run, source, alpha, rho);
+        context_finish(run->caller, is_timed);
         source->destroy(source);
     }
     return status;
@@ -29,10 +31,14 @@ static alphacalc_status accurate_rate(const setting *run, rate *source, double s
         }
         double scale = larger(fabs(result->value), s * fabs(result->slope));
         double goal = larger(run->tol * scale, result->rounding);
-        if (result->error <= goal) {
+        if (result->error <= goal || result->value == -INFINITY) {
             return ALPHACALC_OK;
         }
         if (!rate_refine(source, result->error / goal)) {
+            if (!source->enclose) {
+                run->caller->known = (interval){result->value - total_error(result),
+                                                result->value + total_error(result)};
+            }
             bool fixed = source->sampled && run->samples > 0 && isfinite(result->error);
             return fixed || result->error <= run->tol
                        ? ALPHACALC_OK
@@ -78,7 +84,9 @@ alphacalc_status alphacalc_rate(alphacalc_problem *problem, double s, alphacalc_
         return status;
     }
     growth result;
+    bool is_timed = context_start(run->caller, run->budget);
     status = accurate_rate(run, source, s, &result);
+    context_finish(run->caller, is_timed);
     if (status == ALPHACALC_OK) {
         /* s was rounded too. */
         double error = total_error(&result) + ROUNDOFF * s * fabs(result.slope);

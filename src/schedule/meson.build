@@ -1,1 +1,1 @@
-library_sources += files('build.c', 'combine.c', 'ring.c', 'rule.c', 'schedule.c')
+library_sources += files('build.c', 'combine.c', 'combiner.c', 'ring.c', 'rule.c', 'schedule.c')

@@ -6,6 +6,7 @@
 #include "solve/root.h"
 
 #include "core/numeric.h"
+#include "solve/bracket.h"
 
 #include <gsl/gsl_roots.h>
 
@@ -158,6 +159,32 @@ bool rate_refine(rate *source, double factor)
     return source->refine(source, clamp(1.25 * factor, 1.25, source->sampled ? 4 : 1e4));
 }
 
+alphacalc_status rate_enclose(rate *source, double s, enclosure *known)
+{
+    if (source->enclose) {
+        return source->enclose(source, s, known);
+    }
+    growth at = {0};
+    alphacalc_status status = source->evaluate(source, s, &at);
+    double value = at.value / (s > 0 ? s : 1);
+    double error = total_error(&at) / (s > 0 ? s : 1);
+    *known = (enclosure){value - error, value + error, value, error, s > 0 ? at.slope : NAN};
+    return status;
+}
+
+alphacalc_status say_bracket(call_context *caller, const char *prefix, const char *name)
+{
+    bool is_late = context_seconds_left(caller) <= 0;
+    const char *cause = is_late ? "the budget ran out" : "the accuracy was not reached";
+    const char *advice = is_late ? "raise --budget or --tol" : "allow a larger --tol";
+    if (isinf(caller->known.high)) {
+        return context_say(caller, ALPHACALC_INACCURATE, "%s: %s%s is at least %.4g; %s", cause,
+                           prefix, name, caller->known.low, advice);
+    }
+    return context_say(caller, ALPHACALC_INACCURATE, "%s: %s%s lies between %.4g and %.4g; %s",
+                       cause, prefix, name, caller->known.low, caller->known.high, advice);
+}
+
 alphacalc_status find_rho(const setting *run, rate *source, alphacalc_estimate *rho)
 {
     growth drift;
@@ -217,6 +244,8 @@ static alphacalc_status find_root(const setting *run, search *state, alphacalc_e
                 alpha->error <= 1.5 * rounding) {
                 return ALPHACALC_OK;
             }
+            run->caller->known =
+                (interval){larger(alpha->value - alpha->error, 0), alpha->value + alpha->error};
             return context_say(run->caller, ALPHACALC_INACCURATE,
                                "the accuracy was not reached: alpha is near %.6g with an error of "
                                "%.2g; allow a larger --tol%s",
@@ -232,6 +261,9 @@ alphacalc_status find_alpha(const setting *run, rate *source, alphacalc_estimate
                             alphacalc_estimate *rho)
 {
     *alpha = *rho = (alphacalc_estimate){NAN, NAN};
+    if (source->enclose) {
+        return bracket_alpha(run, source, alpha, rho);
+    }
     search state = {.source = source, .high = INFINITY, .tangent = INFINITY};
     double start = source->guess(source);
     /* The tuned kernel finds rho on the way, so s comes first. */

@@ -7,6 +7,13 @@
 /* Calls `refine` with a margin, and in steps small enough to check on the way. */
 bool rate_refine(rate *source, double factor);
 
+/* The rate's `enclose`, or else the limits of its `evaluate`, which replace those in `known`. */
+alphacalc_status rate_enclose(rate *source, double s, enclosure *known);
+
+/* Says that the budget or the effort ran out, with the caller's `known` as the bracket of the
+ * result of that name. Returns INACCURATE. */
+alphacalc_status say_bracket(call_context *caller, const char *prefix, const char *name);
+
 /* rho, refined until its sign is sure. Returns OK if it is negative, UNSTABLE or BORDERLINE. */
 alphacalc_status find_rho(const setting *run, rate *source, alphacalc_estimate *rho);
 

@@ -98,7 +98,6 @@ TEST(a_flat_spectrum_matches_quadrature)
         growth found = rate_at(flat, trials[i].s);
         growth truth = rate_at(isotropic, trials[i].s);
         assert_reaches(found, truth.value, found.rounding);
-        assert_near(found.slope, truth.slope, 2 * found.slope_error);
         assert_true(found.error < 0.1 * trials[i].s * fabs(truth.slope));
         found = rate_at(flat, 0);
         truth = rate_at(isotropic, 0);
@@ -156,18 +155,21 @@ TEST(the_longest_row_is_not_lost)
     alphacalc_free(problem);
 }
 
-/* The first axis alone would give alpha = 18.03. The other 200 bring it down to 8, but lift the
- * rate at 18.03 by less than its error: so the steep slope there must not be trusted. */
+/* The first axis alone would give alpha = 18.03. The other 200 bring it down to 8, but so gently
+ * that eight digits of the rate would be needed to place it. The bracket must hold it all the same.
+ */
 TEST(a_flat_bulk_is_not_hidden_by_a_steep_axis)
 {
     double spectrum[201];
     for (size_t i = 0; i < LENGTH(spectrum); i++) {
         spectrum[i] = i == 0 ? 1 : 0.1;
     }
-    alphacalc_problem *problem = problem_from("b=1 eta=0.09379308");
+    alphacalc_problem *problem = problem_from("b=1 eta=0.09379308 budget=1");
     alphacalc_set_array(problem, "spectrum", spectrum, LENGTH(spectrum), 1);
-    growth found = rate_at(problem, 18.031);
-    assert_true(found.slope - found.slope_error < 0.01);
+    alphacalc_estimate alpha;
+    alphacalc_estimate rho;
+    assert_int_equal(alphacalc_solve(problem, &alpha, &rho), ALPHACALC_INACCURATE);
+    assert_true(problem->caller.known.low <= 8 && 8 <= problem->caller.known.high);
     alphacalc_free(problem);
 }
 

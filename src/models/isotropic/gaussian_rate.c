@@ -114,8 +114,9 @@ static alphacalc_status evaluate(rate *source, double s, growth *result)
 
 static bool refine(rate *source, double factor)
 {
-    step_method *method = ((gaussian_rate *)source)->method;
-    return method->refine(method, factor);
+    gaussian_rate *self = (gaussian_rate *)source;
+    bool is_late = source->sampled && context_seconds_left(self->run->caller) <= 0;
+    return !is_late && self->method->refine(self->method, factor);
 }
 
 /* The root of the polynomial through log lambda(s) / s at s = 2, 4, ..., or 0 if it has none. */
@@ -230,8 +231,13 @@ alphacalc_status gaussian_rate_open(const setting *run, step_method *method, rat
         free(method);
         return context_no_memory(run->caller);
     }
-    *self = (gaussian_rate){
-        {evaluate, refine, guess, destroy, method->sampled, false}, .run = run, .method = method};
+    *self = (gaussian_rate){{.evaluate = evaluate,
+                             .refine = refine,
+                             .guess = guess,
+                             .destroy = destroy,
+                             .sampled = method->sampled},
+                            .run = run,
+                            .method = method};
     if (!prepare(self)) {
         destroy(&self->base);
         return context_no_memory(run->caller);

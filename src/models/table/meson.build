@@ -1,1 +1,11 @@
-library_sources += files('model.c')
+library_sources += files(
+  'batch_sums.c',
+  'blocks.c',
+  'candidates.c',
+  'light.c',
+  'mixture.c',
+  'model.c',
+  'scalar_rate.c',
+  'table_rows.c',
+  'tilt.c',
+)

@@ -1,11 +1,55 @@
 #include "models/table/model.h"
 
-#include "features/features.h"
-#include "particles/population_rate.h"
+#include "core/random.h"
+#include "models/table/light.h"
+#include "models/table/scalar_rate.h"
+#include "models/table/table_rows.h"
+#include "particles/envelope.h"
+#include "particles/sampled_rate.h"
+
+#include <stdlib.h>
 
 static bool is_described(const option_value *options)
 {
     return options[OPTION_DATA].given;
+}
+
+static alphacalc_status open_blocks(const setting *run, const partition *table, rate **parts,
+                                    rate **result)
+{
+    bool is_light = true;
+    bool has_lines = false;
+    for (size_t k = 0; k < table->count; k++) {
+        is_light = is_light && block_is_light(run, &table->blocks[k]);
+        has_lines |= scalar_rate_takes(run, &table->blocks[k]);
+    }
+    size_t count = 0;
+    if (has_lines) {
+        parts[count++] = scalar_rate_new(run, table, is_light);
+    }
+    for (size_t k = 0; k < table->count; k++) {
+        if (!scalar_rate_takes(run, &table->blocks[k])) {
+            row_law *rows = table_rows_new(run, &table->blocks[k], table->count == 1);
+            parts[count++] = sampled_rate_new(run, rows, random_derive(run->seed, k));
+        }
+    }
+    if (has_lines && count == 1 && parts[0]) {
+        *result = parts[0];
+        return ALPHACALC_OK;
+    }
+    return envelope_open(run, parts, count, is_light, result);
+}
+
+static alphacalc_status open_rate(const setting *run, rate **result)
+{
+    partition table;
+    rate **parts =
+        partition_init(&table, run->features) ? calloc(table.count + 1, sizeof(rate *)) : NULL;
+    alphacalc_status status =
+        parts ? open_blocks(run, &table, parts, result) : context_no_memory(run->caller);
+    free(parts);
+    partition_free(&table);
+    return status;
 }
 
 const model table_model = {
@@ -15,7 +59,7 @@ const model table_model = {
     .prepare = features_prepare,
     .variance = features_variance,
     .variance_end = features_variance_end,
-    .open_rate = population_rate_open,
+    .open_rate = open_rate,
     .tolerances = {[METHOD_MC] = 0.01},
     .dimension = features_dimension,
     .exact_variance_end = features_exact_variance_end,

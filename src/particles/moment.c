@@ -1,0 +1,57 @@
+#include "particles/moment.h"
+
+#include "core/numeric.h"
+
+#include <stdlib.h>
+
+/* A cycle has a guide for each order on a grid of this ratio. */
+#define GUIDE_RATIO 1.2
+
+/* Above this order, a moment that grows leaves the slow axes behind by itself. */
+#define SPLIT_ORDER 4
+
+/* From s = 2 up, no particle stands for more than 1 over this many others. */
+#define LEAST_FAST 0.02
+
+bool moment_init(moment *self, const setting *run, row_law *rows)
+{
+    *self = (moment){.sgd = recursion_of(run, rows)};
+    self->factors[WHOLE_NORM] = malloc(NORMS * rows->dimension * sizeof(double));
+    if (!self->factors[WHOLE_NORM]) {
+        return false;
+    }
+    self->factors[FAST_NORM] = self->factors[WHOLE_NORM] + rows->dimension;
+    return true;
+}
+
+void moment_free(moment *self)
+{
+    guide_free(&self->norms);
+    free(self->factors[WHOLE_NORM]);
+}
+
+/* A state on an axis of pace r feeds the fast axes with the moment r^(s/2) for 1 / r steps, so its
+ * squared length is worth r^(1 - 2/s). The fast norm takes the factor 1 / r out again. Below s = 1
+ * an excursion matters by the kick that it gives back, which is linear in its size. */
+bool moment_aim(moment *self, double s)
+{
+    double order = self->sgd.period > 1 && s > 2
+                       ? 2 * pow(GUIDE_RATIO, round(log(s / 2) / log(GUIDE_RATIO)))
+                       : 2;
+    if (order != self->norms.s) {
+        guide_free(&self->norms);
+        if (!guide_init(&self->norms, &self->sgd, order)) {
+            return false;
+        }
+    }
+    self->s = s;
+    self->splitting = guide_has_slow_axes(&self->norms) && s < SPLIT_ORDER ? clamp(s, 1, 2) : 0;
+    self->reads_both = self->splitting > 0 && s < 2;
+    self->least_fast = s < 2 ? 1e-200 : LEAST_FAST;
+    for (size_t i = 0; i < self->sgd.rows->dimension; i++) {
+        double pace = self->splitting > 0 ? self->norms.pace[i] : 1;
+        self->factors[WHOLE_NORM][i] = s < 2 ? pow(pace, 1 - 2 / larger(s, 1)) : 1;
+        self->factors[FAST_NORM][i] = pace;
+    }
+    return true;
+}

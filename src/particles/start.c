@@ -1,0 +1,234 @@
+#include "particles/start.h"
+
+#include "core/numeric.h"
+#include "linalg/vector.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+/* A first reading has four windows of this many generations, or two periods of a longer cycle. */
+enum { FEWEST_MEMBERS = 8, SHORTEST_WINDOW = 8, LONG_PERIOD = 32 };
+
+/* At s = 0 nothing is selected, and along a long cycle this many members are plenty. */
+enum { FRUGAL_MEMBERS = 2 };
+
+/* Limits on a population, in particles and in doubles of all replicas' states. */
+enum { MOST_MEMBERS = 8192 };
+#define MOST_COORDINATES 8e6
+
+/* The bulk's particles are kept for an order within this ratio. Those of a direction never are, nor
+ * for a larger population: a small one loses its direction by chance, and seldom finds it again. */
+#define NEARBY_ORDER 1.1
+
+/* Particles whose moment has fallen by this much, in the log, stand for no direction any more. */
+#define ASTRAY_FALL 20
+
+/* A direction is close to carrying the moment if noise gives back this share of what the mean step
+ * takes. Fewer members than these lost such a direction in trials on a table of images. */
+#define CLOSE_GAIN 0.85
+enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
+
+/* The share of its gain from noise by which an axis that has not relaxed is taken to be off. */
+#define UNRELAXED_SHARE 0.5
+
+/* Particles count as spread over the axes once 1 - sum of share^2 is 1 over this. */
+#define MIXING 3
+
+static size_t first_window(const recursion *sgd)
+{
+    return (SHORTEST_WINDOW + sgd->period - 1) / sgd->period * sgd->period;
+}
+
+static size_t fewest_windows(const recursion *sgd)
+{
+    return sgd->period < LONG_PERIOD ? 4 : 2;
+}
+
+double least_steps(const recursion *sgd)
+{
+    return (double)(REPLICAS * FEWEST_MEMBERS) * (double)(first_window(sgd) * fewest_windows(sgd));
+}
+
+void start_free(start *self)
+{
+    system_free(self->system);
+}
+
+void start_aim(start *self, const moment *task)
+{
+    if (self->s == task->s) {
+        return;
+    }
+    bool is_nearby =
+        task->s < NEARBY_ORDER * self->restart_s && self->restart_s < NEARBY_ORDER * task->s;
+    self->is_kept &= is_nearby && !self->direction && self->splitting == floor(task->splitting) &&
+                     self->guide_s == task->norms.s;
+    bool is_frugal = task->s == RHO_ORDER && task->sgd.period >= LONG_PERIOD &&
+                     !(task->reads_both && !self->is_slowest);
+    self->least_members = is_nearby   ? self->least_members
+                          : is_frugal ? FRUGAL_MEMBERS
+                                      : FEWEST_MEMBERS;
+    self->members = self->is_kept ? self->members : self->least_members;
+    self->guide_s = task->norms.s;
+    self->splitting = floor(task->splitting);
+    self->past.count = 0;
+    self->s = task->s;
+    self->steps = self->least_age = 0;
+    self->has_reading = false;
+    self->limits[WHOLE_NORM] = self->limits[FAST_NORM] = nothing_known();
+}
+
+static bool begin(start *self, const moment *task, uint64_t seed)
+{
+    if (!self->system) {
+        self->system = system_new(task, self->direction, self->is_slowest, seed);
+    }
+    self->past.length = first_window(&task->sgd);
+    if (self->is_kept) {
+        return self->is_kept = system_carry_on(self->system, self->members);
+    }
+    self->restart_s = task->s;
+    self->age = self->height = self->fall = 0;
+    return self->is_kept = self->system && system_restart(self->system, self->members);
+}
+
+/* The mean, over the generations that were kept, of what is left of a start that fades at this
+ * pace. */
+static double left_of_start(const start *self, const summary *found, double pace)
+{
+    double length = (double)found->generations;
+    pace += larger(found->slope, 0);
+    return exp(-pace * (self->age - length)) * -expm1(-pace * length) / (pace * length);
+}
+
+/* The mean step takes 1 / decay generations to settle an axis among the others, or less if the
+ * moment's growth under the tilt outruns it; and 1 / (1 - beta) to settle v beside x. Until then
+ * the particles show what noise adds to the axis only roughly. */
+static double unrelaxed_error(const start *self, const moment *task, const summary *found)
+{
+    const row_law *rows = task->sgd.rows;
+    const double *shares = system_profile(self->system);
+    double spread = MIXING * (1 - dot(shares, shares, rows->dimension));
+    spread = rows_are_isotropic(rows) ? 0 : clamp(spread, 0, 1);
+    double velocity =
+        task->sgd.order == 2 ? left_of_start(self, found, 1 - task->sgd.run->sgd.beta) : 0;
+    double decay = 0;
+    double unrelaxed = 0;
+    for (size_t i = 0; i < rows->dimension; i++) {
+        double own = task->norms.decay[i];
+        decay += shares[i] * own;
+        unrelaxed +=
+            shares[i] * own * larger(spread * left_of_start(self, found, 2 * own), velocity);
+    }
+    double gain = smaller(fabs(found->value + decay), fabs(found->value + unrelaxed));
+    return UNRELAXED_SHARE * smaller(unrelaxed, gain);
+}
+
+static enclosure limits_of(const summary *found, double unrelaxed)
+{
+    double error = found->noise + found->bias + unrelaxed + 1e-12 * fabs(found->value);
+    return (enclosure){.low = found->value - error + smaller(2 * found->drift, 0),
+                       .high = found->value + error + larger(2 * found->drift, 0),
+                       .likely = found->value,
+                       .noise = error,
+                       .slope = found->slope};
+}
+
+static bool is_astray(const start *self, const moment *task)
+{
+    bool has_left = task->sgd.period == 1 && self->fall > ASTRAY_FALL;
+    return (!self->direction || has_left) && !rows_are_isotropic(task->sgd.rows);
+}
+
+/* A direction that all but sustained itself at first may have been lost only by chance, and the
+ * more so if the particles have since left it for slower axes. */
+static size_t members_to_be_sure(const start *self, const moment *task)
+{
+    if (!self->direction || self->is_slowest || task->s < 2 || task->sgd.period >= LONG_PERIOD ||
+        self->first_value < (CLOSE_GAIN - 1) * self->first_decay) {
+        return 0;
+    }
+    return self->last_decay < self->first_decay / 2 ? MEMBERS_IF_LOST : MEMBERS_IF_CLOSE;
+}
+
+/* Decides on a larger population for the next window, if its bias is what stands in the way. */
+static void consider_growing(start *self, const moment *task, const summary *found,
+                             double unrelaxed)
+{
+    double room =
+        MOST_COORDINATES / (double)(REPLICAS * task->sgd.order * task->sgd.rows->dimension);
+    bool has_room = (double)(2 * self->members) <= smaller(room, MOST_MEMBERS);
+    bool is_first = self->age <= (double)(first_window(&task->sgd) * fewest_windows(&task->sgd));
+    size_t needed = members_to_be_sure(self, task);
+    bool is_too_few = found->value < 0 && self->members < needed && (double)needed <= room;
+    if (is_too_few ||
+        (!is_astray(self, task) && found->value < 0 && history_began_unevenly(&self->past))) {
+        self->limits[WHOLE_NORM].high = INFINITY;
+        self->least_members = self->members =
+            is_too_few ? needed : self->members * (has_room ? 2 : 1);
+        self->is_kept = false;
+        self->past.count = 0;
+    } else if (has_room && !is_first && found->drift == 0 &&
+               found->bias > larger(0.6 * found->noise, unrelaxed)) {
+        bool is_far = found->bias > 2 * found->noise &&
+                      (double)(4 * self->members) <= smaller(room, MOST_MEMBERS);
+        self->members *= is_far ? 4 : 2;
+        self->is_kept = !self->direction;
+        self->least_age = self->age;
+        self->past.count = 0;
+    }
+}
+
+static void take_reading(start *self, const moment *task)
+{
+    summary whole =
+        history_summary(&self->past, WHOLE_NORM,
+                        (reading_rules){task->s, !task->reads_both, is_astray(self, task)});
+    summary fast = history_summary(
+        &self->past, FAST_NORM,
+        (reading_rules){task->s, task->splitting <= task->s, is_astray(self, task)});
+    double unrelaxed = unrelaxed_error(self, task, &whole);
+    self->limits[WHOLE_NORM] = limits_of(&whole, unrelaxed);
+    self->limits[FAST_NORM] = limits_of(&fast, unrelaxed);
+    self->has_reading = true;
+    if (whole.has_vanished && task->s <= RHO_ORDER && !task->sgd.rows->is_gaussian) {
+        self->limits[WHOLE_NORM] = self->limits[FAST_NORM] =
+            (enclosure){-INFINITY, -INFINITY, -INFINITY, 0, NAN};
+    }
+    consider_growing(self, task, &whole, unrelaxed);
+}
+
+alphacalc_status start_advance(start *self, const moment *task, uint64_t seed, bool is_resumed)
+{
+    if (self->past.count == 0 && !begin(self, task, seed)) {
+        return ALPHACALC_NO_MEMORY;
+    }
+    if (is_resumed) {
+        system_resume(self->system);
+    }
+    window latest;
+    size_t generations = self->past.length;
+    alphacalc_status status = system_run(self->system, generations, &latest);
+    if (status != ALPHACALC_OK) {
+        self->is_kept = false;
+        self->past.count = 0;
+        return status;
+    }
+    self->last_decay = latest.decay / (double)generations;
+    if (self->age == 0) {
+        self->first_decay = self->last_decay;
+        self->first_value =
+            gsl_stats_mean(latest.values[WHOLE_NORM], 1, REPLICAS) / (double)generations;
+    }
+    history_add(&self->past, &latest);
+    self->steps += (double)(REPLICAS * self->members * generations);
+    self->age += (double)generations;
+    for (int r = 0; r < REPLICAS; r++) {
+        self->height += larger(task->s, task->splitting) * latest.values[FAST_NORM][r] / REPLICAS;
+    }
+    self->height = smaller(self->height, 0);
+    self->fall = larger(self->fall, -self->height);
+    if (self->past.count >= fewest_windows(&task->sgd) && self->age >= self->least_age) {
+        take_reading(self, task);
+    }
+    return ALPHACALC_OK;
+}
