@@ -25,6 +25,24 @@ static alphacalc_estimate estimate_of(const char *digits)
     return (alphacalc_estimate){value, error_of_digits(digits) + fabs(value) * ROUNDOFF};
 }
 
+/* Whatever the method, an exact lambda(2) tells on which side of 2 alpha lies. */
+static void narrow_by_variance(const question *q, outcome *found)
+{
+    interval *alpha = &found->alpha.known;
+    question aside = *q; /* the problem keeps its message */
+    if (alpha->low >= 2 || alpha->high <= 2 || !(aside.problem = question_copy(q, q->problem))) {
+        return;
+    }
+    moment_state variance = moments_by_variance(&aside, false).variance;
+    alphacalc_free(aside.problem);
+    if (variance == MOMENT_FINITE) {
+        alpha->low = 2;
+        found->rho.known.high = smaller(found->rho.known.high, 0);
+    } else if (variance == MOMENT_INFINITE) {
+        *alpha = (interval){larger(alpha->low, 0), 2};
+    }
+}
+
 outcome solve_problem(const question *q, int digits, size_t parts)
 {
     alphacalc_problem *problem = q->problem;
@@ -43,6 +61,9 @@ outcome solve_problem(const question *q, int digits, size_t parts)
     }
     found.alpha = result_cell(CELL_INDEX, problem, found.status, alpha, problem->caller.known);
     found.rho = result_cell(CELL_VALUE, problem, found.status, rho, problem->caller.known_rho);
+    if (found.status == ALPHACALC_INACCURATE && question_goes_on(q)) {
+        narrow_by_variance(q, &found);
+    }
     found.isotropic_alpha = estimate_cell(CELL_INDEX, no_estimate, found.alpha.most_digits);
     return found;
 }

@@ -93,7 +93,8 @@ TEST(bad_input_exits_2_and_names_the_cause)
 
 TEST(an_accuracy_out_of_reach_exits_3)
 {
-    ran result = shell("alphacalc solve --d 20 --b 4 --method mc --tol 1e-9 --format json");
+    ran result =
+        shell("alphacalc solve --d 20 --b 4 --method mc --tol 1e-9 --budget 0.1 --format json");
     assert_int_equal(result.code, 3);
     assert_contains(result.err, "--tol");
     assert_string_equal(text_at(result.json, "status"), "inaccurate");
