@@ -14,6 +14,10 @@ _Static_assert(REPLICAS == 12, "STUDENT is for 11 degrees of freedom");
 /* A bias of log lambda is known to half its size while it is well below this. */
 #define FIRST_ORDER 0.05
 
+/* A population whose log weight gains this variance in a step has collapsed to a particle or two.
+ */
+#define COLLAPSED 1
+
 static window joined(const window *windows, size_t first, size_t end)
 {
     window sum = {0};
@@ -136,11 +140,13 @@ summary history_summary(const history *self, norm_kind norm, reading_rules rules
 
 /* E log Z falls short of log E Z by half the variance of log Z, if that is normal; twice as much is
  * allowed for. */
-bool history_began_unevenly(const history *self)
+bool history_is_uneven(const history *self)
 {
     window early = joined(self->windows, 0, burn_in(self));
     window late = joined(self->windows, burn_in(self), self->count);
     double variance = square(deviation(early.log_mass));
-    return variance > 2 + 4 * square(deviation(late.log_mass)) &&
-           mean(early.log_mass) + mean(late.log_mass) + variance > 0;
+    double later = square(deviation(late.log_mass));
+    double generations = (double)((self->count - burn_in(self)) * self->length);
+    return later > COLLAPSED * generations ||
+           (variance > 2 + 4 * later && mean(early.log_mass) + mean(late.log_mass) + variance > 0);
 }

@@ -51,8 +51,8 @@ typedef struct {
 /* Needs two windows. */
 summary history_summary(const history *self, norm_kind norm, reading_rules rules);
 
-/* Whether the particles lost their weight in the burn-in by so uneven a race that more of them
- * might have kept it. */
-bool history_began_unevenly(const history *self);
+/* Whether the particles lost their weight by so uneven a race, in the burn-in or at every step,
+ * that more of them might have kept it. */
+bool history_is_uneven(const history *self);
 
 #endif

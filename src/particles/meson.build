@@ -3,6 +3,7 @@ library_sources += files(
   'bennett.c',
   'envelope.c',
   'estimator.c',
+  'gaussian_rows.c',
   'guide.c',
   'history.c',
   'moment.c',

@@ -5,7 +5,8 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-/* A first reading has four windows of this many generations, or two periods of a longer cycle. */
+/* A first reading has four windows of this many generations, or of the momentum's memory, or two
+ * periods of a longer cycle. */
 enum { FEWEST_MEMBERS = 8, SHORTEST_WINDOW = 8, LONG_PERIOD = 32 };
 
 /* At s = 0 nothing is selected, and along a long cycle this many members are plenty. */
@@ -30,17 +31,25 @@ enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 /* The share of its gain from noise by which an axis that has not relaxed is taken to be off. */
 #define UNRELAXED_SHARE 0.5
 
+/* The share of that by which a start along a row can be too low. */
+#define ROW_RISE 0.2
+
+/* With momentum the guide misses how the moment depends on the phase of the oscillation, and on
+ * known problems the bias of a finite population was up to this many times its estimate. */
+#define MOMENTUM_BIAS 2
+
 /* Particles count as spread over the axes once 1 - sum of share^2 is 1 over this. */
 #define MIXING 3
 
 static size_t first_window(const recursion *sgd)
 {
-    return (SHORTEST_WINDOW + sgd->period - 1) / sgd->period * sgd->period;
+    size_t least = (size_t)larger(SHORTEST_WINDOW, 1 / (1 - sgd->run->sgd.beta));
+    return (least + sgd->period - 1) / sgd->period * sgd->period;
 }
 
 static size_t fewest_windows(const recursion *sgd)
 {
-    return sgd->period < LONG_PERIOD ? 4 : 2;
+    return sgd->period < LONG_PERIOD || first_window(sgd) > sgd->period ? 4 : 2;
 }
 
 double least_steps(const recursion *sgd)
@@ -123,11 +132,18 @@ static double unrelaxed_error(const start *self, const moment *task, const summa
     return UNRELAXED_SHARE * smaller(unrelaxed, gain);
 }
 
-static enclosure limits_of(const summary *found, double unrelaxed)
+/* A start along a row has that row's whole noise from the first step, and the guide overvalues what
+ * leaks from it at s > 2. So relaxing mostly lowers its rate. */
+static enclosure limits_of(const start *self, const moment *task, const summary *found,
+                           double unrelaxed)
 {
-    double error = found->noise + found->bias + unrelaxed + 1e-12 * fabs(found->value);
+    bool is_on_row = self->direction && self->direction->row && task->s > 2 && task->sgd.order == 1;
+    double bias = found->bias * (task->sgd.order == 2 ? MOMENTUM_BIAS : 1);
+    double sampled = found->noise + bias + 1e-12 * fabs(found->value);
+    double error = sampled + unrelaxed;
+    double rise = sampled + unrelaxed * (is_on_row ? ROW_RISE : 1) + larger(2 * found->drift, 0);
     return (enclosure){.low = found->value - error + smaller(2 * found->drift, 0),
-                       .high = found->value + error + larger(2 * found->drift, 0),
+                       .high = found->value + rise,
                        .likely = found->value,
                        .noise = error,
                        .slope = found->slope};
@@ -161,7 +177,7 @@ static void consider_growing(start *self, const moment *task, const summary *fou
     size_t needed = members_to_be_sure(self, task);
     bool is_too_few = found->value < 0 && self->members < needed && (double)needed <= room;
     if (is_too_few ||
-        (!is_astray(self, task) && found->value < 0 && history_began_unevenly(&self->past))) {
+        (!is_astray(self, task) && found->value < 0 && history_is_uneven(&self->past))) {
         self->limits[WHOLE_NORM].high = INFINITY;
         self->least_members = self->members =
             is_too_few ? needed : self->members * (has_room ? 2 : 1);
@@ -187,8 +203,8 @@ static void take_reading(start *self, const moment *task)
         &self->past, FAST_NORM,
         (reading_rules){task->s, task->splitting <= task->s, is_astray(self, task)});
     double unrelaxed = unrelaxed_error(self, task, &whole);
-    self->limits[WHOLE_NORM] = limits_of(&whole, unrelaxed);
-    self->limits[FAST_NORM] = limits_of(&fast, unrelaxed);
+    self->limits[WHOLE_NORM] = limits_of(self, task, &whole, unrelaxed);
+    self->limits[FAST_NORM] = limits_of(self, task, &fast, unrelaxed);
     self->has_reading = true;
     if (whole.has_vanished && task->s <= RHO_ORDER && !task->sgd.rows->is_gaussian) {
         self->limits[WHOLE_NORM] = self->limits[FAST_NORM] =

@@ -235,7 +235,11 @@ alphacalc_status sign_search_step(sign_search *self)
         return dwell(self);
     }
     double x = isinf(self->high.x) ? next_leap(self) : next_within(self);
-    if (!isnan(x) && self->doubts < MOST_DOUBTS + (isinf(self->high.x) ? 2 : 0)) {
+    /* Beyond a doubt that leans to positive, a leap would only meet more noise. */
+    int most = isfinite(self->high.x)  ? MOST_DOUBTS
+               : self->doubt.value > 0 ? MOST_DOUBTS - 1
+                                       : 2 * MOST_DOUBTS;
+    if (!isnan(x) && self->doubts < most) {
         return sign_search_probe(self, x);
     }
     self->doubts = self->stalls = 0;

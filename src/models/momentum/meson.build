@@ -1,3 +1,4 @@
-library_sources += files('decay.c', 'model.c', 'overshoot.c', 'resonance.c')
+library_sources += files('decay.c', 'model.c',
+  'sampled.c', 'overshoot.c', 'resonance.c')
 subdir('exact')
 subdir('transfer')

@@ -1,5 +1,6 @@
 #include "models/momentum/model.h"
 
+#include "models/momentum/sampled.h"
 static bool is_isotropic(const option_value *options)
 {
     return !options[OPTION_DATA].given && !options[OPTION_SPECTRUM].given;
@@ -54,14 +55,30 @@ size_t momentum_period(const setting *run)
     return alike ? 1 : (size_t)smaller(plan->total_weight, 1e18);
 }
 
+static alphacalc_status open_momentum(const setting *run, rate **result)
+{
+    return (run->method == METHOD_MC ? isotropic_particles_open : transfer_rate_open)(run, result);
+}
+
+static alphacalc_status open_decay(const setting *run, rate **result)
+{
+    return (run->method == METHOD_MC ? isotropic_particles_open : decay_rate_open)(run, result);
+}
+
+static alphacalc_estimate regeneration(rate *source, double log_rate_error)
+{
+    return source->sampled ? (alphacalc_estimate){NAN, NAN}
+                           : decay_regeneration(source, log_rate_error);
+}
+
 const model momentum_model = {
     .name = "--momentum",
     .takes_optimizer = true,
     .is_described = has_momentum,
     .variance = mean_curvature,
     .variance_end = variance_end,
-    .open_rate = transfer_rate_open,
-    .tolerances = {[METHOD_QUAD] = 1e-5},
+    .open_rate = open_momentum,
+    .tolerances = {[METHOD_QUAD] = 1e-5, [METHOD_MC] = 0.01},
     .resonance = momentum_resonance,
     .prove = momentum_prove,
     .explores_claims = true,
@@ -73,9 +90,9 @@ const model decay_model = {
     .is_described = has_decay,
     .variance = mean_curvature,
     .variance_end = variance_end,
-    .open_rate = decay_rate_open,
-    .tolerances = {[METHOD_QUAD] = 1e-10},
-    .regeneration = decay_regeneration,
+    .open_rate = open_decay,
+    .tolerances = {[METHOD_QUAD] = 1e-10, [METHOD_MC] = 0.01},
+    .regeneration = regeneration,
     .prove = momentum_prove,
     .explores_claims = true,
 };

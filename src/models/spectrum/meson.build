@@ -1,1 +1,1 @@
-library_sources += files('gaussian_rows.c', 'model.c')
+library_sources += files('model.c')

@@ -1,8 +1,8 @@
 #include "models/spectrum/model.h"
 
 #include "features/rows.h"
-#include "models/spectrum/gaussian_rows.h"
 #include "particles/envelope.h"
+#include "particles/gaussian_rows.h"
 #include "particles/sampled_rate.h"
 
 static bool is_described(const option_value *options)

@@ -175,7 +175,7 @@ static void find_shares(const mixture *self, const batch_target *target, const d
         double r =
             sides[0] + sides[1] > 0 ? likeness(lx, lx + d, target->x, m, d) / target->rest : 0;
         for (size_t side = 0; side < SIDES; side++) {
-            double gain = self->divergences[k][side] * (2 * fabs(r) - 1);
+            double gain = self->divergences[k][side] * (2 * (side == OVERSHOOT ? fabs(r) : r) - 1);
             double kept = gain < 0 && sides[side] > 0 ? larger(exp(gain), LEAST_KEPT) : 1;
             double share = kept * sides[side] * (1 - PLAIN_SHARE - LONG_ROW_SHARE) / (double)fits;
             shares[FITTED + SIDES * k + side] = share;

@@ -4,7 +4,7 @@
  *
  * where X is chi-squared with b degrees of freedom and N is standard normal, orthogonal to u.
  * X is drawn near the humps of G^(s/2) times its density, and N is shifted and widened. */
-#include "models/spectrum/gaussian_rows.h"
+#include "particles/gaussian_rows.h"
 
 #include "core/numeric.h"
 #include "linalg/vector.h"

@@ -1,6 +1,6 @@
 /* Batches of Gaussian rows, each drawn from a law that is fitted to its particle. */
-#ifndef ALPHACALC_MODELS_SPECTRUM_GAUSSIAN_ROWS_H
-#define ALPHACALC_MODELS_SPECTRUM_GAUSSIAN_ROWS_H
+#ifndef ALPHACALC_PARTICLES_GAUSSIAN_ROWS_H
+#define ALPHACALC_PARTICLES_GAUSSIAN_ROWS_H
 
 #include "particles/row_law.h"
 
