@@ -356,10 +356,11 @@ static alphacalc_status first_zero(scan *path, alphacalc_estimate *zero)
     if (!problem_has(path->trial, OPTION_RANGE) && setting_of(path->trial, &run) == ALPHACALC_OK &&
         run->model->exact_variance_end) {
         alphacalc_estimate end = {0};
-        path->s = 2;
-        path->floor = first_zero_at_two(path, &end) == ALPHACALC_OK ? end.value - end.error : 0;
-        path->s = s;
-        path->status = ALPHACALC_OK;
+        scan at_two = {.trial = path->trial, .option = OPTION_ETA, .s = 2};
+        if (place_points(&at_two, run) == ALPHACALC_OK &&
+            first_zero_at_two(&at_two, &end) == ALPHACALC_OK) {
+            path->floor = end.value - end.error;
+        }
     }
     return scan_first_zero(path, zero);
 }
