@@ -56,60 +56,14 @@ static void standardize(double *first, size_t count, size_t width, size_t stride
     }
 }
 
-static void find_middle(features *rows)
-{
-    double left = total_variance(rows) / rows->unit / 2;
-    while ((left -= rows->spectrum[rows->middle]) > 0) {
-        rows->middle++;
-    }
-}
-
 static void measure_rows(features *rows)
 {
-    rows->shortest = INFINITY;
     for (size_t row = 0; row < rows->count; row++) {
         double length = 0;
         for (size_t i = rows->dimension; i-- > 0;) {
             length += square(features_row(rows, row)[i]);
         }
         rows->lengths[row] = length;
-        rows->shortest = smaller(rows->shortest, length);
-        rows->longest = larger(rows->longest, length);
-    }
-}
-
-/* A few power iterations on c_i = (E a_i^2 (sum of c a^2) - 2 c_i l_i^2) / (l_i sum of c l), which
- * Gaussian rows solve with c = 1. An axis that outliers lie along gets a large c. */
-static void find_coupling(features *rows)
-{
-    size_t d = rows->dimension;
-    const double *l = rows->spectrum;
-    double *c = rows->coupling;
-    double *squares = c + d;
-    double *sums = c + 2 * d;
-    for (size_t i = 0; i < d; i++) {
-        c[i] = 1;
-    }
-    for (int round = 0; round < 4; round++) {
-        memset(sums, 0, d * sizeof *sums);
-        for (size_t row = 0; row < rows->count; row++) {
-            const double *a = features_row(rows, row);
-            double weight = 0;
-#pragma omp simd reduction(+ : weight)
-            for (size_t i = 0; i < d; i++) {
-                weight += c[i] * (squares[i] = square(a[i]));
-            }
-            for (size_t i = 0; i < d; i++) {
-                sums[i] += weight / (double)rows->count * squares[i];
-            }
-        }
-        double trace = 0;
-        for (size_t i = 0; i < d; i++) {
-            trace += c[i] * l[i];
-        }
-        for (size_t i = 0; i < d; i++) {
-            c[i] = larger((sums[i] / l[i] - 2 * c[i] * l[i]) / trace, 0.5);
-        }
     }
 }
 
@@ -129,10 +83,9 @@ static features *features_new(size_t count, size_t dimension)
     if (count > 0) {
         rows->table = malloc(count * dimension * sizeof *rows->table);
         rows->lengths = malloc(count * sizeof *rows->lengths);
-        rows->coupling = malloc(3 * dimension * sizeof *rows->coupling);
     }
     if (!rows->spectrum || !rows->rounding || !rows->memo ||
-        (count > 0 && !(rows->table && rows->lengths && rows->coupling))) {
+        (count > 0 && !(rows->table && rows->lengths))) {
         features_release(rows);
         return NULL;
     }
@@ -149,7 +102,6 @@ static alphacalc_status finish(call_context *caller, alphacalc_status status, fe
                              rows->count > 0 ? "data" : "spectrum");
     }
     if (status == ALPHACALC_OK) {
-        find_middle(rows);
         *result = rows;
     } else {
         features_release(rows);
@@ -177,7 +129,6 @@ static alphacalc_status analyse_table(call_context *caller, features *rows, int 
     alphacalc_status status = turn_to_principal_axes(caller, rows, threads);
     if (status == ALPHACALC_OK) {
         measure_rows(rows);
-        find_coupling(rows);
     }
     return status;
 }
@@ -273,7 +224,6 @@ void features_release(features *rows)
     if (rows && atomic_fetch_sub(&rows->owners, 1) == 1) {
         free(rows->spectrum);
         free(rows->table);
-        free(rows->coupling);
         free(rows->lengths);
         free(rows->rounding);
         free(rows->memo ? rows->memo->fourth_moments : NULL);
@@ -289,11 +239,7 @@ size_t features_dimension(const features *rows)
 
 double features_variance(const setting *run)
 {
-    return total_variance(run->features);
-}
-
-double total_variance(const features *rows)
-{
+    const features *rows = run->features;
     double sum = 0;
     for (size_t i = rows->dimension; i-- > 0;) {
         sum += rows->spectrum[i];

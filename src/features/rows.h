@@ -25,21 +25,15 @@ struct features {
     double *rounding; /* the relative error of each eigenvalue */
     features_memo *memo;
 
-    size_t middle; /* the axis by which half of the variance is reached */
-
     /* The rest is for a table of data. */
     size_t count; /* 0 for Gaussian rows */
     double *table;
-    double *coupling;         /* how much more each axis is scattered than under Gaussian rows */
-    double *lengths;          /* |a|^2 of each row */
-    double shortest, longest; /* of those */
+    double *lengths; /* |a|^2 of each row */
 };
 
 static inline const double *features_row(const features *rows, size_t index)
 {
     return rows->table + index * rows->dimension;
 }
-
-double total_variance(const features *rows);
 
 #endif

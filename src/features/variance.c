@@ -11,24 +11,6 @@
 /* The multiplications that one reading of a search may take: about a minute. */
 #define MARGIN_BUDGET 1e12
 
-step_moments schedule_moments(const schedule *plan, double unit)
-{
-    double mean = plan->mean * unit;
-    if (plan->law == LAW_UNIFORM) {
-        double width = (plan->highest - plan->lowest) * unit;
-        return (step_moments){mean, square(mean) + square(width) / 12};
-    }
-    long double squares = 0;
-    long double total = 0;
-    for (size_t j = 0; j < plan->states; j++) {
-        if (schedule_weight(plan, j) > 0) {
-            squares += schedule_weight(plan, j) * square(schedule_step(plan, j) * unit);
-            total += schedule_weight(plan, j);
-        }
-    }
-    return (step_moments){mean, (double)(squares / total)};
-}
-
 static alphacalc_status solve(renewal_opener *open, renewal_solver *solver, const setting *run,
                               allowance work, alphacalc_estimate *result)
 {
