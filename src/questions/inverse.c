@@ -14,8 +14,9 @@ enum { QUAD_DENSITY = 16, COSTLY_DENSITY = 3 };
 /* The momentum's range. Nesterov's starts above 0. */
 #define LEAST_NESTEROV 1e-9
 
-/* A reading of the transfer operator takes a millisecond for each step of a cycle. One with more
- * steps than this gets fewer points for its resonances, in proportion. */
+/* A reading of the transfer operator takes a millisecond for each step of a cycle, and a sampled
+ * one more. A cycle with more steps than this gets fewer points for its resonances, in proportion.
+ */
 #define SHORT_CYCLE 8.0
 
 /* The most states whose dips get points of their own. A dip is at most 10 s / states deep, at
@@ -49,16 +50,20 @@ static bool uses_transfer_operator(const setting *run)
     return run->method == METHOD_QUAD && optimizer_has_momentum(&run->sgd);
 }
 
+static bool reads_margin(const scan *path, const setting *run)
+{
+    return path->s == 2 && run->model->variance_margin;
+}
+
 /* With momentum an axis swings at the frequency sqrt(eta curvature), and changing stepsizes can
  * resonate with it in windows as narrow as 1 - beta. Returns half of that width in sqrt(eta), or
- * INFINITY where readings are too dear to look so closely. */
+ * INFINITY where the scan does not look so closely. */
 static double resonance_width(const scan *path, const setting *run, double variance_end)
 {
-    bool is_cheap =
-        (path->s == 2 && run->model->variance_margin) ||
-        (uses_transfer_operator(run) && run->plan.law == LAW_CYCLE && run->plan.states > 1) ||
-        (uses_transfer_operator(run) && run->plan.law == LAW_CHAIN);
-    if (!is_cheap || !optimizer_has_momentum(&run->sgd)) {
+    bool has_order =
+        run->plan.law == LAW_CHAIN || (run->plan.law == LAW_CYCLE && run->plan.states > 1);
+    bool can_resonate = has_order && (uses_transfer_operator(run) || run->model->variance_margin);
+    if (!(reads_margin(path, run) || can_resonate) || !optimizer_has_momentum(&run->sgd)) {
         return INFINITY;
     }
     double trace = run->sgd.loss_scale * run->model->variance(run) + run->sgd.decay;
@@ -78,9 +83,9 @@ static alphacalc_status place_stepsizes(scan *path, const setting *run, int dens
     double safe =
         smaller(variance_end, (1 - run->sgd.beta) * run->b / (variance * larger(path->s, 2))) / 4;
     double width = resonance_width(path, run, variance_end);
-    safe = smaller(safe, square(width));
     double dearness =
-        uses_transfer_operator(run) ? larger(schedule_period(&run->plan) / SHORT_CYCLE, 1) : 1;
+        reads_margin(path, run) ? 1 : larger(schedule_period(&run->plan) / SHORT_CYCLE, 1);
+    safe = smaller(safe, square(run->method == METHOD_MC ? dearness * width : width));
     width =
         run->plan.law == LAW_CYCLE || run->plan.law == LAW_CHAIN
             ? larger(width, dearness * sqrt(RESONANT_UP_TO * variance_end) / MOST_RESONANT_POINTS)

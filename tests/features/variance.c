@@ -106,6 +106,14 @@ TEST(the_variance_ends_at_the_first_resonance)
                            .momenta = {0.99, 0.99}};
     double end = variance_end(problem_of(&small));
     assert_near(end, 0.095, 0.003);
+
+    /* So does the mean, since the mean step is unstable there. */
+    alphacalc_problem *problem = problem_of(&small);
+    alphacalc_estimate mean_end;
+    assert_int_equal(alphacalc_regime_end(problem, 1, &mean_end), ALPHACALC_OK);
+    assert_near(mean_end.value / end, 1, 0.02);
+    alphacalc_free(problem);
+
     scale_steps(&small, end);
     assert_near(dense_log_rate(&small).value, 0, 1e-12);
 }
