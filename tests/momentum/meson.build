@@ -4,4 +4,4 @@ momentum_settings = declare_dependency(
 )
 
 extras = [momentum_settings]
-unit_tests = ['decay', 'options', 'proofs', 'transfer']
+unit_tests = ['decay', 'options', 'proofs', 'questions', 'real_sgd',  'transfer']

@@ -19,6 +19,10 @@
 /* u then has bends of width 1 / s. Past this s, no mesh within the limits follows them. */
 #define HIGHEST_FAR_ORDER 130.0
 
+/* Such an s is still within reach up to this s t, short of where a kick's gain outruns the tail of
+ * chi^2. The nodes then cover that tail as the gain stretches it, by 1 / (1 - s t). */
+#define LAST_NEAR_HUMP 0.85
+
 /* After such kicks the velocity is as large as x, and the norm must not be blind to it. */
 #define FAR_ROUNDNESS 0.3
 
@@ -163,7 +167,8 @@ static void reach_near_hump(resolution *size, const transfer *self, double s)
 bool resolution_suit(resolution *size, const transfer *self, double s)
 {
     const setting *run = self->run;
-    bool far = s > 2 && s * self->summary.kick > FAR_HUMP;
+    double pull = s * self->summary.kick;
+ bool far = s > 2 && s <= HIGHEST_FAR_ORDER && pull > FAR_HUMP;
     double order = far ? smaller(s, sqrt(FAR_FRAME * s)) : larger(s, 2);
     double roundness = far ? FAR_ROUNDNESS : 0;
     if (larger(order / size->s, size->s / order) > FRAME_SPAN || roundness != size->roundness) {
@@ -173,9 +178,12 @@ bool resolution_suit(resolution *size, const transfer *self, double s)
     if (size->focused && s + run->d > 2 * SHARP_KINK) {
         size->focused = false;
     }
-    if (far && s > HIGHEST_FAR_ORDER) {
-        return false;
-    }
+    if (s > HIGHEST_FAR_ORDER && pull > LAST_NEAR_HUMP) {
+ return false;
+ }
+ if (s > HIGHEST_FAR_ORDER && pull > FAR_HUMP) {
+ raise_to(size, AXIS_X, order_reaching(run->b, (run->b + size->depth) * pull / (1 - pull)) + 4);
+ }
     if (!size->focused) {
         reach_near_hump(size, self, s);
     }
