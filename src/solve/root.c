@@ -18,6 +18,9 @@ enum { MOST_EVALUATIONS = 200, MOST_RETREATS = 5 };
 /* The relative accuracy that a tiny alpha is given where that is possible. */
 #define TINY_ALPHA_TOL 1e-6
 
+/* Within this share of alpha, its tangent can stand for log lambda. Else only sure signs count. */
+#define STRAIGHT_SHARE 0.05
+
 typedef struct {
     rate *source;
     alphacalc_status status;
@@ -223,7 +226,13 @@ static alphacalc_status find_root(const setting *run, search *state, alphacalc_e
             continue;
         }
         if (state->status != ALPHACALC_OK) {
-            return state->status;
+            bool is_bounded = state->status == ALPHACALC_INACCURATE && known->low > 0;
+            return is_bounded
+                       ? context_say(
+                             run->caller, state->status,
+                             "alpha is at least %.4g, and the moment of order %.4g is out of reach",
+                             known->low, state->s)
+                       : state->status;
         }
         if (state->low >= ALPHA_LIMIT) {
             return context_say(run->caller, ALPHACALC_ABOVE_LIMIT, "alpha is above 1e9");
@@ -244,8 +253,11 @@ static alphacalc_status find_root(const setting *run, search *state, alphacalc_e
                 alpha->error <= 1.5 * rounding) {
                 return ALPHACALC_OK;
             }
-            run->caller->known =
-                (interval){larger(alpha->value - alpha->error, 0), alpha->value + alpha->error};
+            if (!(alpha->error < STRAIGHT_SHARE * larger(alpha->value, 1))) {
+                return say_bracket(run->caller, "", "alpha");
+            }
+            *known = (interval){larger(alpha->value - alpha->error, known->low),
+                                smaller(alpha->value + alpha->error, known->high)};
             return context_say(run->caller, ALPHACALC_INACCURATE,
                                "the accuracy was not reached: alpha is near %.6g with an error of "
                                "%.2g; allow a larger --tol%s",

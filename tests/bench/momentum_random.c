@@ -1,6 +1,7 @@
 /* The transfer operator on seeded random settings.
  *
  *     momentum_random FIRST_SEED COUNT [SECONDS]   with about SECONDS (0.05) for each truth
+ *     momentum_random --mc FIRST_SEED COUNT        sets --method mc beside it
  *     momentum_random --show SEED                  prints a setting's command
  *
  * Exits 1 if an error or a bracket misses, or if more than 2% of the settings have no answer. */
@@ -14,6 +15,8 @@
 
 #define MOST_UNANSWERED 0.02
 #define TRUTH_SECONDS 0.05
+#define MC_SECONDS 1.0
+#define MOST_MC_MISSES 0.02
 
 enum { EXACT_ALPHA, OTHER_ALPHA, RATE, RHO, COMPARISONS };
 
@@ -85,6 +88,40 @@ static int judge_all(unsigned long first, size_t count, double seconds)
     return missed > 0 || (double)unanswered > MOST_UNANSWERED * (double)count;
 }
 
+/* The sampled solver beside the operator, by the rule of known.c. */
+static int compare_with_mc(unsigned long first, size_t count)
+{
+    tally sum = {0};
+    size_t brackets = 0;
+    size_t wrong = 0;
+    for (unsigned long seed = first; seed < first + count; seed++) {
+        known_problem drawn = setting_draw(seed);
+        setting_scale(&drawn, TRUTH_SECONDS);
+        alphacalc_problem *problem = setting_pose(&drawn);
+        alphacalc_estimate alpha;
+        alphacalc_estimate rho;
+        alphacalc_set_number(problem, "budget", MC_SECONDS);
+        if (alphacalc_solve(problem, &alpha, &rho) == ALPHACALC_OK) {
+            drawn.alpha = alpha.value;
+            drawn.rho = NAN;
+            known_outcome found = known_solve(&drawn, MC_SECONDS);
+            count_miss(&sum, found.alpha_miss);
+            brackets += found.status == ALPHACALC_INACCURATE;
+            wrong += found.verdict == KNOWN_WRONG;
+            printf("%-5lu %11.7g %-11s %8.5g %6.2f [%.4g, %.4g]%s\n", seed, alpha.value,
+                   alphacalc_status_name(found.status), found.alpha.value, found.alpha_miss,
+                   found.alpha_bracket.low, found.alpha_bracket.high,
+                   found.verdict == KNOWN_WRONG ? " WRONG" : "");
+            fflush(stdout);
+        }
+        alphacalc_free(problem);
+        known_free(&drawn);
+    }
+    printf("# mc: %zu answers, of which %zu miss; %zu brackets; %zu wrong\n", sum.count, sum.missed,
+           brackets, wrong);
+    return wrong > 0 || (double)sum.missed > MOST_MC_MISSES * (double)sum.count;
+}
+
 int main(int count, char **words)
 {
     openblas_set_num_threads(1);
@@ -96,8 +133,13 @@ int main(int count, char **words)
         known_free(&drawn);
         return shown ? 0 : 2;
     }
+    if (count == 4 && number >= 0 && strcmp(words[1], "--mc") == 0) {
+        return compare_with_mc((unsigned long)number, strtoul(words[3], NULL, 10));
+    }
     if (number < 1) {
-        fputs("usage: momentum_random FIRST_SEED COUNT [SECONDS], or --show SEED\n", stderr);
+        fputs("usage: momentum_random FIRST_SEED COUNT [SECONDS], --mc FIRST_SEED COUNT, or --show "
+              "SEED\n",
+              stderr);
         return 2;
     }
     return judge_all(strtoul(words[1], NULL, 10), (size_t)number,

@@ -37,8 +37,7 @@ TEST(a_tuned_option_encloses_the_zero_of_an_exact_moment)
 /* The variance ends inside a window of resonance, and comes back past it. */
 TEST(the_first_end_of_the_variance_is_found_in_a_narrow_window)
 {
-    alphacalc_problem *problem =
-        problem_from("d=2 b=1000 momentum=0.98 schedule=cyclic levels=5");
+    alphacalc_problem *problem = problem_from("d=2 b=1000 momentum=0.98 schedule=cyclic levels=5");
     alphacalc_estimate end;
     assert_int_equal(alphacalc_regime_end(problem, 2, &end), ALPHACALC_OK);
     for (int i = 1; i <= 400; i++) {
@@ -76,11 +75,15 @@ TEST(only_a_cycle_at_the_momentums_frequency_resonates)
         const char *options;
         bool resonates;
     } cases[] = {
-        {"schedule=cyclic levels=9", true},   {"schedule=cosine levels=10", true},
+        {"schedule=cyclic levels=9", true},
+        {"schedule=cosine levels=10", true},
         {"steps=1,2,1,2 durations=8,9,8,9", true},
-        {"schedule=cyclic levels=2", false},  {"schedule=cyclic levels=4", false},
-        {"schedule=cyclic levels=200", false}, {"schedule=cyclic levels=9 range=0.0005", false},
-        {"schedule=iid levels=9", false},     {"", false},
+        {"schedule=cyclic levels=2", false},
+        {"schedule=cyclic levels=4", false},
+        {"schedule=cyclic levels=200", false},
+        {"schedule=cyclic levels=9 range=0.0005", false},
+        {"schedule=iid levels=9", false},
+        {"", false},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         alphacalc_problem *problem = problem_from(HEADLINE "eta=0.0339 %s", cases[i].options);

@@ -91,10 +91,22 @@ TEST(rho_is_its_growth_and_the_moment_of_order_alpha_stays_level)
 {
     static const run runs[] = {
         {"eta=0.2 momentum=0.8", 1, {0.2}, {0.8}, 1, false, 0, 1},
-        {"steps=0.02,0.1,0.2 momenta=0.9,0.5,0.8 loss=mse", 3, {0.02, 0.1, 0.2}, {0.9, 0.5, 0.8},
-         1, false, 0, 2},
-        {"schedule=markov p=0.2 steps=0.15,0.4 momentum=0.7 nesterov=true weight_decay=0.2", 2,
-         {0.15, 0.4}, {0.7, 0.7}, 0.2, true, 0.2, 1},
+        {"steps=0.02,0.1,0.2 momenta=0.9,0.5,0.8 loss=mse",
+         3,
+         {0.02, 0.1, 0.2},
+         {0.9, 0.5, 0.8},
+         1,
+         false,
+         0,
+         2},
+        {"schedule=markov p=0.2 steps=0.15,0.4 momentum=0.7 nesterov=true weight_decay=0.2",
+         2,
+         {0.15, 0.4},
+         {0.7, 0.7},
+         0.2,
+         true,
+         0.2,
+         1},
     };
     for (size_t i = 0; i < LENGTH(runs); i++) {
         alphacalc_problem *problem = problem_from("d=%d b=%d tol=1e-4 %s", D, B, runs[i].options);

@@ -80,7 +80,8 @@ TEST(errors_cover_the_truth_on_random_settings)
         setting_outcome found = setting_judge(&drawn, 0.02);
         assert_int_equal(found.status, ALPHACALC_OK);
         assert_true(found.alpha.error <= 1e-5 * larger(1, found.alpha.value));
-        assert_false(fabs(found.alpha_miss) > 1 || fabs(found.rate_miss) > 1 || fabs(found.rho_miss) > 1);
+        assert_false(fabs(found.alpha_miss) > 1 || fabs(found.rate_miss) > 1 ||
+                     fabs(found.rho_miss) > 1);
         exact += found.is_exact;
         known_free(&drawn);
     }
@@ -121,10 +122,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_reference_row_is_met),
         cmocka_unit_test(a_vanishing_momentum_is_plain_sgd),
-cmocka_unit_test(high_moments_are_met),
-cmocka_unit_test(errors_cover_the_truth_on_random_settings),
-cmocka_unit_test(a_long_cycle_meets_its_exact_moment),
-cmocka_unit_test(an_index_that_is_out_of_reach_gets_a_true_bracket),
+        cmocka_unit_test(high_moments_are_met),
+        cmocka_unit_test(errors_cover_the_truth_on_random_settings),
+        cmocka_unit_test(a_long_cycle_meets_its_exact_moment),
+        cmocka_unit_test(an_index_that_is_out_of_reach_gets_a_true_bracket),
 
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

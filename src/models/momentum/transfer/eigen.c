@@ -30,7 +30,7 @@ enum { LONGEST_STRIDE = 12 };
 /* An error is this many times the change that a finer rule or a place between the nodes shows, plus
  * this share of what cancelled in that, or less of it along an axis with more than a few nodes.
  * Calibrated by tests/bench/momentum_random.c. */
-#define CHANGE_MARGIN 2.0
+#define CHANGE_MARGIN 2.5
 #define UNCANCELLED 0.05
 #define FEW_NODES 8.0
 

@@ -168,7 +168,7 @@ bool resolution_suit(resolution *size, const transfer *self, double s)
 {
     const setting *run = self->run;
     double pull = s * self->summary.kick;
- bool far = s > 2 && s <= HIGHEST_FAR_ORDER && pull > FAR_HUMP;
+    bool far = s > 2 && s <= HIGHEST_FAR_ORDER && pull > FAR_HUMP;
     double order = far ? smaller(s, sqrt(FAR_FRAME * s)) : larger(s, 2);
     double roundness = far ? FAR_ROUNDNESS : 0;
     if (larger(order / size->s, size->s / order) > FRAME_SPAN || roundness != size->roundness) {
@@ -179,11 +179,12 @@ bool resolution_suit(resolution *size, const transfer *self, double s)
         size->focused = false;
     }
     if (s > HIGHEST_FAR_ORDER && pull > LAST_NEAR_HUMP) {
- return false;
- }
- if (s > HIGHEST_FAR_ORDER && pull > FAR_HUMP) {
- raise_to(size, AXIS_X, order_reaching(run->b, (run->b + size->depth) * pull / (1 - pull)) + 4);
- }
+        return false;
+    }
+    if (s > HIGHEST_FAR_ORDER && pull > FAR_HUMP) {
+        raise_to(size, AXIS_X,
+                 order_reaching(run->b, (run->b + size->depth) * pull / (1 - pull)) + 4);
+    }
     if (!size->focused) {
         reach_near_hump(size, self, s);
     }
