@@ -43,18 +43,23 @@ static alphacalc_status add_doubles(question *q, record *row, double s, size_t o
     interval known = problem->caller.known;
     double lambda = exp(log_rate.value);
     double error = lambda * (expm1(log_rate.error) + (s > 0 ? DBL_EPSILON : 0));
+    bool is_zero = log_rate.value == -INFINITY;
+    alphacalc_estimate zero = {0, 0};
     const schedule *plan = &problem->setting.plan;
     bool is_chain = !problem->resolved || schedule_branches(plan);
-    record_add_result(row, "rate", NULL, "λ(s)", FOR_ALL,
-                      result_cell(CELL_VALUE, problem, status,
-                                  within_range((alphacalc_estimate){lambda, error}),
-                                  exponential(known, 1)));
+    record_add_result(
+        row, "rate", NULL, "λ(s)", FOR_ALL,
+        result_cell(CELL_VALUE, problem, status,
+                    is_zero ? zero : within_range((alphacalc_estimate){lambda, error}),
+                    exponential(known, 1)));
     record_add_result(row, "log_rate", "error", "log λ(s)", FOR_ALL,
                       result_cell(CELL_VALUE, problem, status, log_rate, known));
     /* A chain's h is infinite past its pole. */
     record_add_result(row, "h", NULL, h_title(q), FOR_ALL,
                       result_cell(CELL_VALUE, problem, status,
-                                  is_chain && isinf(h.value) ? h : within_range(h),
+                                  is_zero                      ? zero
+                                  : is_chain && isinf(h.value) ? h
+                                                               : within_range(h),
                                   is_chain ? (interval){-INFINITY, INFINITY}
                                            : exponential(known, schedule_period(plan))));
     *height = lambda;

@@ -80,7 +80,7 @@ static spelling spell_result(cell value)
         return spell_bracket(value.known);
     }
     if (isinf(number.value)) {
-        return (spelling){"infinite"};
+        return number.value > 0 ? (spelling){"infinite"} : (spelling){"minus infinity"};
     }
     if (number.error == 0 && fabs(number.value) < 1e9 && number.value == floor(number.value)) {
         return spell(exact_cell(value.kind == CELL_ERROR ? 0 : number.value + 0.0));

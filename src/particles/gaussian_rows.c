@@ -37,6 +37,7 @@ typedef struct {
     double p_scale, q_scale; /* they take out b, and G before the batch */
     double pull, bend, spread;
     double freedom;  /* of the chi-squared that resembles the last term */
+    double wobble;   /* the variance of that term, over X^2 */
     double lever[3]; /* the sums of l p^2, l^2 p q x and l^3 q^2 x^2, scaled */
 } outlook;
 
@@ -88,6 +89,7 @@ VECTORIZED static outlook look_ahead(const gaussian_rows *self, const batch_targ
                      .bend = q_scale * bend,
                      .spread = q_scale * loss * across,
                      .freedom = larger(freedom, 1),
+                     .wobble = 2 * square(q_scale * loss) * larger(squares, 0),
                      .lever = {p_scale * p_scale * lever0, p_scale * q_scale * lever1,
                                q_scale * q_scale * lever2}};
 }
@@ -194,13 +196,29 @@ typedef struct {
     double narrowing, lean, lean_drift, lean_back;
 } noise_law;
 
+/* A quarter of the variance that G has from its term that is linear in N. */
+static double tipping(const outlook *view, double chi)
+{
+    double along = view->pull - view->bend * chi;
+    double lever = view->lever[0] - chi * (2 * view->lever[1] - chi * view->lever[2]);
+    return chi * larger(view->loss * lever - square(along), 0);
+}
+
+/* The variance of G given X, and that of its mean given X. Together they have the mean Var G. */
+static double variance_of(const outlook *view, double chi)
+{
+    double b = view->b;
+    double slope = view->spread - 2 * view->pull + 2 * view->bend * (b + 2);
+    return 4 * tipping(view, chi) + view->wobble * chi * chi + 2 * b * square(slope) +
+           8 * b * (b + 2) * square(view->bend);
+}
+
 static noise_law tilt_noise(const outlook *view, double chi)
 {
     double reach = sqrt(chi * view->loss);
     double stretch = drift_stretch(view, chi) + widening(view, view->s, chi) * view->spread * chi;
     double along = view->pull - view->bend * chi;
-    double lever = view->lever[0] - chi * (2 * view->lever[1] - chi * view->lever[2]);
-    double tip = square(reach) * larger(lever - square(along) / view->loss, 0);
+    double tip = tipping(view, chi);
     double gain = 2 * view->s / (stretch + sqrt(square(stretch) + 8 * view->s * tip));
     double lean = -gain * reach;
     return (noise_law){gain * square(reach) * view->q_scale, lean * view->p_scale,
@@ -248,29 +266,21 @@ VECTORIZED static double shape_noise(const gaussian_rows *self, const batch_targ
     return (exponent + square(cross) / weight - square(along) / loss) / 2;
 }
 
-/* The covariance of h is (U diag l + E h E h^T) / b. */
-VECTORIZED static batch finish(const gaussian_rows *self, const batch_target *target, double loss,
-                               double drift, double reach, double *h)
+/* Turns N into h. Returns G - E G; the covariance of h is (U diag l + E h E h^T) / b. */
+VECTORIZED static double finish(const gaussian_rows *self, const batch_target *target, double loss,
+                                double drift, double reach, double *h)
 {
     const double *l = self->base.spectrum;
-    double along = 0;
-    double across = 0;
-    double pull = 0;
-    double along_noise = 0;
-    double across_noise = 0;
-#pragma omp simd reduction(+ : along, across, pull, along_noise, across_noise)
+    double change = 0;
+    double noise = 0;
+#pragma omp simd reduction(+ : change, noise)
     for (size_t i = 0; i < self->base.dimension; i++) {
         double mean = l[i] * target->x[i];
-        double m = target->q[i] * mean - target->p[i];
         h[i] = drift * mean + reach * self->deviation[i] * h[i];
-        along += m * (h[i] - mean);
-        across += target->q[i] * square(h[i] - mean);
-        pull += m * mean;
-        along_noise += l[i] * m * m;
-        across_noise += target->q[i] * (loss * l[i] + mean * mean);
+        change += (h[i] - mean) * (target->q[i] * (h[i] + mean) - 2 * target->p[i]);
+        noise += target->q[i] * (loss * l[i] + mean * mean);
     }
-    return (batch){0, square(along) - (loss * along_noise + square(pull)) / self->b,
-                   across - across_noise / self->b};
+    return change - noise / self->b;
 }
 
 static batch draw(const row_law *base, const batch_target *target, gsl_rng *generator, double *h)
@@ -293,7 +303,9 @@ static batch draw(const row_law *base, const batch_target *target, gsl_rng *gene
     double overlap = 0;
     double log_odds = shape_noise(self, target, tilt, pick < 1, view.loss, h, &overlap);
     double reach = sqrt(chi * view.loss) / b;
-    batch drawn = finish(self, target, view.loss, chi / b - reach * overlap, reach, h);
+    double change = finish(self, target, view.loss, chi / b - reach * overlap, reach, h);
+    batch drawn = {.along =
+                       (square(change) - variance_of(&view, chi) / square(b * view.p_scale)) / 4};
     if (!weighted) {
         return drawn;
     }

@@ -18,6 +18,9 @@ _Static_assert(REPLICAS == 12, "STUDENT is for 11 degrees of freedom");
  */
 #define COLLAPSED 1
 
+/* Of the log of a population's weight, in a step. */
+#define WEIGHT_ROUNDING 1e-13
+
 static window joined(const window *windows, size_t first, size_t end)
 {
     window sum = {0};
@@ -107,13 +110,13 @@ static summary mixed_estimate(const window *kept, norm_kind norm, double s, doub
 }
 
 /* Z itself has no bias, and log Z falls short by half its variance. */
-static summary growth_estimate(const window *kept, double s, bool is_astray)
+static summary growth_estimate(const window *kept, double s, double steps, bool is_astray)
 {
     double scatter = deviation(kept->log_mass);
     double lead = gsl_stats_max(kept->log_mass, 1, REPLICAS) - mean(kept->log_mass);
     double bias = smaller(square(scatter), is_astray ? lead : INFINITY) / 2 / s;
     return (summary){.value = mean(kept->log_mass) / s + bias,
-                     .noise = STUDENT * scatter / sqrt(REPLICAS) / s,
+                     .noise = (STUDENT * scatter / sqrt(REPLICAS) + steps * WEIGHT_ROUNDING) / s,
                      .bias = bias};
 }
 
@@ -125,7 +128,7 @@ summary history_summary(const history *self, norm_kind norm, reading_rules rules
     window kept = joined(self->windows, burn_in(self), self->count);
     size_t generations = (self->count - burn_in(self)) * self->length;
     summary found = mixed_estimate(&kept, norm, s, (double)generations);
-    summary growth = growth_estimate(&kept, s, rules.is_astray);
+    summary growth = growth_estimate(&kept, s, (double)generations, rules.is_astray);
     bool is_mixed = !rules.weights_follow || found.noise + found.bias < growth.noise + growth.bias;
     found = is_mixed ? found : growth;
     double steps = (double)generations;

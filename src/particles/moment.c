@@ -45,7 +45,9 @@ bool moment_aim(moment *self, double s)
         }
     }
     self->s = s;
-    self->splitting = guide_has_slow_axes(&self->norms) && s < SPLIT_ORDER ? clamp(s, 1, 2) : 0;
+    /* A chain weighs its states for the fast axes, and that would add to the noise of slow ones. */
+    double split_below = self->sgd.run->plan.law == LAW_CHAIN ? 2 : SPLIT_ORDER;
+    self->splitting = guide_has_slow_axes(&self->norms) && s < split_below ? clamp(s, 1, 2) : 0;
     self->reads_both = self->splitting > 0 && s < 2;
     self->least_fast = s < 2 ? 1e-200 : LEAST_FAST;
     for (size_t i = 0; i < self->sgd.rows->dimension; i++) {

@@ -19,9 +19,8 @@ typedef struct {
     size_t kind; /* of the step; those of one kind are about as large */
 } batch_target;
 
-/* Under the true law, the last two have the mean 0. With m half the gradient of G at E h, they are
- * (m . (h - E h))^2 and the sum of q (h - E h)^2, each less its mean or an unbiased estimate of it.
- */
+/* Under the true law, the last two have the mean 0. `along` follows the square of half the change
+ * in G, and `across` the sum of q (h - E h)^2. Gaussian rows need not give that. */
 typedef struct {
     double log_ratio; /* of the batch's true probability to that of drawing it */
     double along, across;

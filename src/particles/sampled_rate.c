@@ -331,7 +331,7 @@ static alphacalc_status enclose(rate *base, double s, enclosure *known)
         return status;
     }
     s = larger(s, RHO_ORDER);
-    self->wants_rho_alone = s == RHO_ORDER && known->high < 0;
+    self->wants_rho_alone = s == RHO_ORDER && (known->high < 0 || known->low > 0);
     if (!moment_aim(&self->task, s) || !choose_starts(self, s)) {
         return context_no_memory(caller);
     }

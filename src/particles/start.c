@@ -12,6 +12,9 @@ enum { FEWEST_MEMBERS = 8, SHORTEST_WINDOW = 8, LONG_PERIOD = 32 };
 /* At s = 0 nothing is selected, and along a long cycle this many members are plenty. */
 enum { FRUGAL_MEMBERS = 2 };
 
+/* Draws of more nanoseconds than this begin with as few. */
+#define DEAR_DRAW 3e4
+
 /* Limits on a population, in particles and in doubles of all replicas' states. */
 enum { MOST_MEMBERS = 8192 };
 #define MOST_COORDINATES 8e6
@@ -34,9 +37,9 @@ enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 /* The share of that by which a start along a row can be too low. */
 #define ROW_RISE 0.2
 
-/* With momentum the guide misses how the moment depends on the phase of the oscillation, and on
- * known problems the bias of a finite population was up to this many times its estimate. */
-#define MOMENTUM_BIAS 2
+/* With momentum, or along a long cycle, the guide fits less well. On known problems the bias of a
+ * finite population was then up to this many times its estimate. */
+#define MISFIT_BIAS 2
 
 /* Particles count as spread over the axes once 1 - sum of share^2 is 1 over this. */
 #define MIXING 3
@@ -52,9 +55,17 @@ static size_t fewest_windows(const recursion *sgd)
     return sgd->period < LONG_PERIOD || first_window(sgd) > sgd->period ? 4 : 2;
 }
 
+/* A step is dear when its batch is large, and then it has little noise. */
+static size_t fewest_members(const recursion *sgd)
+{
+    return sgd->rows->draw_work > DEAR_DRAW && !sgd->rows->is_gaussian ? FRUGAL_MEMBERS
+                                                                       : FEWEST_MEMBERS;
+}
+
 double least_steps(const recursion *sgd)
 {
-    return (double)(REPLICAS * FEWEST_MEMBERS) * (double)(first_window(sgd) * fewest_windows(sgd));
+    return (double)(REPLICAS * fewest_members(sgd)) *
+           (double)(first_window(sgd) * fewest_windows(sgd));
 }
 
 void start_free(start *self)
@@ -75,7 +86,7 @@ void start_aim(start *self, const moment *task)
                      !(task->reads_both && !self->is_slowest);
     self->least_members = is_nearby   ? self->least_members
                           : is_frugal ? FRUGAL_MEMBERS
-                                      : FEWEST_MEMBERS;
+                                      : fewest_members(&task->sgd);
     self->members = self->is_kept ? self->members : self->least_members;
     self->guide_s = task->norms.s;
     self->splitting = floor(task->splitting);
@@ -138,7 +149,8 @@ static enclosure limits_of(const start *self, const moment *task, const summary 
                            double unrelaxed)
 {
     bool is_on_row = self->direction && self->direction->row && task->s > 2 && task->sgd.order == 1;
-    double bias = found->bias * (task->sgd.order == 2 ? MOMENTUM_BIAS : 1);
+    double bias =
+        found->bias * (task->sgd.order == 2 || task->sgd.period >= LONG_PERIOD ? MISFIT_BIAS : 1);
     double sampled = found->noise + bias + 1e-12 * fabs(found->value);
     double error = sampled + unrelaxed;
     double rise = sampled + unrelaxed * (is_on_row ? ROW_RISE : 1) + larger(2 * found->drift, 0);

@@ -98,7 +98,8 @@ static alphacalc_status close_in(option_reader *reader, probe before, probe afte
         INFINITY,
         .low = {before.x, {-INFINITY, -DBL_MIN}, direction * before.value, before.noise, NAN},
         .high = {after.x, {DBL_MIN, INFINITY}, direction * after.value, after.noise, NAN},
-        .known = {before.x, after.x}};
+        .known = {before.x, after.x},
+        .is_patient = problem_has(path->trial, OPTION_BUDGET)};
     alphacalc_status status = ALPHACALC_OK;
     while (status == ALPHACALC_OK && !sign_search_is_done(&search)) {
         status = sign_search_step(&search);

@@ -4,6 +4,12 @@
 #include "solve/root.h"
 #include "solve/signs.h"
 
+/* An order below 2 whose sign does not hang on the slowest axis. */
+#define NEAR_TWO 1.6
+
+/* If the root mean square grows by more than this in the log, in a step, rho is looked at first. */
+#define VIOLENT 1
+
 typedef struct {
     rate *source;
     enclosure rho, at_two;
@@ -40,8 +46,11 @@ static bool is_unstable(const sign_search *search)
 static alphacalc_status find_stability(sign_search *search)
 {
     alphacalc_status status = ALPHACALC_OK;
-    for (double s = 2; s >= 0 && status == ALPHACALC_OK && !probe_sign(&search->low); s--) {
-        status = sign_search_probe(search, s);
+    static const double orders[] = {2, NEAR_TWO, 1, 0};
+    for (size_t i = 0; i < LENGTH(orders) && status == ALPHACALC_OK && !probe_sign(&search->low);
+         i++) {
+        bool is_far = search->high.x == 2 && search->high.value > VIOLENT && orders[i] > 0;
+        status = is_far ? status : sign_search_probe(search, orders[i]);
     }
     while (status == ALPHACALC_OK && !probe_sign(&search->low) && !is_unstable(search)) {
         status = sign_search_step(search);
@@ -68,8 +77,8 @@ static alphacalc_status weigh_rho(order_reader *reader, bool is_negative)
     return status;
 }
 
-/* log lambda is convex: it lies below its chord from 1 to 2, and above it beyond. So if it is all
- * but 0 at the order at which it is exact, a rough value at 1 gives alpha. */
+/* log lambda is convex: it lies below its chord from NEAR_TWO to 2, and above it beyond. So if it
+ * is all but 0 at the order at which it is exact, a rough value at the other gives alpha. */
 static alphacalc_status close_in_on_two(order_reader *reader, sign_search *search)
 {
     rate *source = reader->source;
@@ -78,14 +87,13 @@ static alphacalc_status close_in_on_two(order_reader *reader, sign_search *searc
     if (!(larger(high, -low) < -search->tol * reader->rho.low)) {
         return ALPHACALC_OK;
     }
-    enclosure at_one = nothing_known();
+    enclosure below = nothing_known();
     source->value_matters = true;
-    alphacalc_status status = source->enclose(source, 1, &at_one);
+    alphacalc_status status = source->enclose(source, NEAR_TWO, &below);
     source->value_matters = false;
-    double fall = -at_one.high / 2; /* half of what is shown, for safety */
+    double fall = -NEAR_TWO * below.high / (2 - NEAR_TWO) / 2; /* half of it, for safety */
     if (status == ALPHACALC_OK && larger(high, -low) < search->tol * fall) {
-        search->known =
-            (interval){2 - larger(high, 0) / (fall + high), 2 + larger(-low, 0) / (fall + low)};
+        search->known = (interval){2 - larger(high, 0) / fall, 2 + larger(-low, 0) / fall};
     }
     return status;
 }
@@ -113,7 +121,8 @@ alphacalc_status bracket_alpha(const setting *run, rate *source, alphacalc_estim
                           ALPHA_LIMIT,
                           .low = {0},
                           .high = {.x = INFINITY},
-                          .known = {0, INFINITY}};
+                          .known = {0, INFINITY},
+                          .is_patient = isfinite(run->budget)};
     bool is_light = isinf(source->guess(source));
     alphacalc_status status = find_stability(&search);
     if (status == ALPHACALC_OK) {

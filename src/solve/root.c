@@ -179,7 +179,8 @@ alphacalc_status say_bracket(call_context *caller, const char *prefix, const cha
 {
     bool is_late = context_seconds_left(caller) <= 0;
     const char *cause = is_late ? "the budget ran out" : "the accuracy was not reached";
-    const char *advice = is_late ? "raise --budget or --tol" : "allow a larger --tol";
+    const char *advice =
+        is_late ? "raise --budget or --tol" : "allow a larger --tol, or a long --budget";
     if (isinf(caller->known.high)) {
         return context_say(caller, ALPHACALC_INACCURATE, "%s: %s%s is at least %.4g; %s", cause,
                            prefix, name, caller->known.low, advice);

@@ -35,6 +35,11 @@ enum { MOST_DOUBTS = 3, MOST_STALLS = 2 };
 /* A slope is trusted to be at least this share of its estimate. */
 #define SLOPE_SHARE 0.9
 
+/* Without a budget, the probes in doubt may take this many times the first effort in all, which is
+ * about half a minute; and more for a smaller tolerance than the usual one. */
+#define PATIENCE 1000
+#define USUAL_TOL 0.01
+
 static double goal_at(const sign_search *self, double x)
 {
     return self->tol * larger(self->scale, x);
@@ -140,6 +145,7 @@ alphacalc_status sign_search_probe(sign_search *self, double x)
         self->doubted.low = self->doubts ? smaller(self->doubted.low, x) : x;
         self->doubted.high = self->doubts ? larger(self->doubted.high, x) : x;
         self->doubts++;
+        self->spent += exp(self->refinement);
         double blur = larger((at.limits.high - at.limits.low) / 2, at.noise) / at.slope;
         bool is_near =
             blur > 0 && blur < larger(x, self->scale) / 4 && !(at.slope < FLAT * high->slope);
@@ -212,6 +218,16 @@ static bool can_dwell(const sign_search *self)
            least_slope(self, &self->doubt) > 0;
 }
 
+static bool refine(sign_search *self, double factor)
+{
+    double patience = PATIENCE * larger(square(USUAL_TOL / self->tol), 1);
+    self->doubts = self->stalls = 0;
+    self->blur /= factor;
+    self->refinement += 2 * log(factor);
+    return (self->is_patient || self->spent + exp(self->refinement) < patience) &&
+           self->refine(self->source, factor);
+}
+
 static alphacalc_status dwell(sign_search *self)
 {
     double x = self->doubt.x;
@@ -221,9 +237,7 @@ static alphacalc_status dwell(sign_search *self)
     x = fabs(zero - x) > larger(goal, self->blur / 2) && zero > self->low.x && zero < self->high.x
             ? zero
             : x;
-    self->doubts = self->stalls = 0;
-    self->blur /= factor;
-    return self->refine(self->source, factor) ? sign_search_probe(self, x) : ALPHACALC_INACCURATE;
+    return refine(self, factor) ? sign_search_probe(self, x) : ALPHACALC_INACCURATE;
 }
 
 alphacalc_status sign_search_step(sign_search *self)
@@ -242,7 +256,5 @@ alphacalc_status sign_search_step(sign_search *self)
     if (!isnan(x) && self->doubts < most) {
         return sign_search_probe(self, x);
     }
-    self->doubts = self->stalls = 0;
-    self->blur /= 2;
-    return self->refine(self->source, 2) ? ALPHACALC_OK : ALPHACALC_INACCURATE;
+    return refine(self, 2) ? ALPHACALC_OK : ALPHACALC_INACCURATE;
 }

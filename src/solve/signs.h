@@ -32,7 +32,8 @@ typedef struct {
     /* The sure signs nearest to the zero. Until there are any, low.x is where the domain begins,
      * high.x is infinite, and the limits are 0. */
     probe low, high;
-    interval known; /* where the zero lies; at first, between those */
+    interval known;  /* where the zero lies; at first, between those */
+    bool is_patient; /* a budget ends the search; otherwise it gives up by itself */
 
     /* The rest starts as zeros. */
     probe anchor;      /* the negative one before `low` */
@@ -41,6 +42,8 @@ typedef struct {
     int doubts;        /* their number */
     double blur;       /* about how far from the zero a sign is sure, at this effort */
     double last_width; /* of the bracket, when it last halved */
+    double refinement; /* the log of the factor by which the effort has risen */
+    double spent;      /* on probes in doubt, in units of the first effort */
     int stalls;        /* the probes since then */
 } sign_search;
 

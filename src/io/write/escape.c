@@ -134,6 +134,8 @@ void put_latex_number(FILE *out, const char *text)
     const char *exponent = memchr(text, 'e', length);
     if (strcmp(text, "infinite") == 0 || strcmp(text, "inf") == 0) {
         fputs("$\\infty$", out);
+    } else if (strcmp(text, "minus infinity") == 0) {
+        fputs("$-\\infty$", out);
     } else if (isalpha((unsigned char)*text)) {
         put_latex(out, text);
     } else if (exponent) {
