@@ -45,7 +45,8 @@ python_example() {
 }
 
 exports_are_the_header() {
-    diff <(grep -oE '\balphacalc_[a-z_]+\(' "$prefix/include/alphacalc/alphacalc.h" | tr -d '(' | sort -u) \
+    diff <(grep -v '^typedef' "$prefix/include/alphacalc/alphacalc.h" |
+        grep -oE '\balphacalc_[a-z_]+\(' | tr -d '(' | sort -u) \
         <(nm --dynamic --defined-only --just-symbols "$libdir/libalphacalc.so.1" | sort)
 }
 

@@ -76,7 +76,7 @@ static size_t open_round(rounds *run, size_t wanted)
 static double take_share(rounds *run)
 {
     double share = 0;
-#pragma omp critical(budget)
+#pragma omp critical
     {
         share = larger(run->seconds, 0) / (double)run->claimants--;
         run->seconds -= share;
@@ -87,7 +87,7 @@ static double take_share(rounds *run)
 static void return_share(rounds *run, double deadline)
 {
     double unused = deadline - processor_seconds();
-#pragma omp critical(budget)
+#pragma omp critical
     run->seconds += unused;
 }
 

@@ -156,8 +156,10 @@ void print_help(const alphacalc_command *command)
         print_option(option);
     }
     puts("\nExamples:");
-    for (const char *line = command->examples; *line; line += strcspn(line, "\n") + 1) {
-        printf("  %.*s\n", (int)strcspn(line, "\n"), line);
+    for (const char *line = command->examples, *end = NULL; (end = strchr(line, '\n'));
+         line = end + 1) {
+        fputs("  ", stdout);
+        fwrite(line, 1, (size_t)(end + 1 - line), stdout);
     }
     puts("\nExit status: 0 answered, 1 a claim is violated, 2 bad input, 3 accuracy not reached,\n"
          "4 output not written.");

@@ -9,9 +9,9 @@ enum { MOST_AXES = 8, MOST_ROWS = 10000000 };
 
 /* An option's value in one row: `text`, or `number` if that is NULL. */
 typedef struct {
-    option_id id;
     const char *text;
     double number;
+    option_id id;
     bool is_label; /* a cell of --cases that only shares the option's name */
 } assignment;
 

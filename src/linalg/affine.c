@@ -7,6 +7,14 @@
 #include <string.h>
 
 typedef long double cell;
+
+static void add_row(cell *y, cell factor, const cell *x, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        y[i] += factor * x[i];
+    }
+}
+
 #include "linalg/elimination.h"
 
 /* Some rows of B sum to far more than 1 and others to less, so the pivots are the plain ones. */

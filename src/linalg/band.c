@@ -1,5 +1,7 @@
 #include "linalg/band.h"
 
+#include "linalg/vector.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,7 @@
 #define LEAST_PIVOT 1e-250
 
 typedef double cell;
+#define add_row add_multiple
 #include "linalg/elimination.h"
 
 static double *row_of(const band *matrix, size_t i)
@@ -22,14 +25,15 @@ static size_t doubles_in(banded shape)
 
 static band band_at(double *space, banded shape)
 {
-    return (band){shape, space, space ? space + banded_entries(shape) : NULL};
+    return (band){shape, space, space + banded_entries(shape)};
 }
 
 bool band_init(band *matrix, const chain *moves)
 {
     banded shape = {moves->states, moves->bandwidth};
-    *matrix = band_at(calloc(doubles_in(shape), sizeof(double)), shape);
-    return matrix->cells != NULL;
+    double *space = calloc(doubles_in(shape), sizeof *space);
+    *matrix = space ? band_at(space, shape) : (band){shape, NULL, NULL};
+    return space != NULL;
 }
 
 void band_free(band *matrix)

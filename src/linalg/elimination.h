@@ -1,6 +1,6 @@
 /* Gaussian elimination of I - B for a nonnegative band matrix B, from the last state down. Only B
  * is stored, so nothing is subtracted but in the pivots, which the caller forms. The including file
- * first names the type of an entry `cell`. */
+ * first names the type of an entry `cell`, and gives add_row(y, factor, x, count). */
 #ifndef ALPHACALC_LINALG_ELIMINATION_H
 #define ALPHACALC_LINALG_ELIMINATION_H
 
@@ -17,10 +17,7 @@ static inline void fold_state(banded shape, cell *cells, size_t k, cell pivot)
         cell *row = cells + banded_index(shape, i, 0);
         cell multiple = row[k] / pivot;
         if (multiple != 0) {
-#pragma omp simd
-            for (size_t j = start; j < k; j++) {
-                row[j] += multiple * eliminated[j];
-            }
+            add_row(row + start, multiple, eliminated + start, k - start);
         }
     }
 }

@@ -31,8 +31,7 @@ void rationals_free(mpq_ptr rationals, size_t count)
     free(rationals);
 }
 
-void clear_denominators(mpz_ptr numerators, mpz_ptr denominator, mpq_srcptr values,
-                               size_t count)
+void clear_denominators(mpz_ptr numerators, mpz_ptr denominator, mpq_srcptr values, size_t count)
 {
     mpz_set_ui(denominator, 1);
     for (size_t j = 0; j < count; j++) {

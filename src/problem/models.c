@@ -6,11 +6,7 @@
 
 /* The first that the options describe is taken. The last accepts any. */
 static const model *const models[] = {
-    &table_model,
-    &spectrum_model,
-    &momentum_model,
-    &decay_model,
-    &isotropic_model,
+    &table_model, &spectrum_model, &momentum_model, &decay_model, &isotropic_model,
 };
 
 const model *problem_model(const alphacalc_problem *problem)

@@ -64,7 +64,8 @@ static void list_batches(scalar_rate *self, const outcome *first, double left,
         return;
     }
     for (const outcome *kind = first;; kind++) {
-        for (double k = kind->is_last ? left : 1; k <= left; k++) {
+        for (size_t times = kind->is_last ? (size_t)left : 1; times <= (size_t)left; times++) {
+            double k = (double)times;
             list_batches(self, kind + 1, left - k,
                          (atom){sum.curvature + k * kind->length,
                                 sum.log_chance + k * kind->log_chance - log_gamma(k + 1)});

@@ -185,8 +185,8 @@ alphacalc_status step_growths(mpfr_ptr growths, const setting *run, mpq_srcptr t
                               mpfr_srcptr s, long bits)
 {
     int worst = ALPHACALC_OK;
-    int wanted = count > 1 ? run->threads : 1;
-#pragma omp parallel num_threads(threads_granted(wanted)) reduction(min : worst)
+#pragma omp parallel num_threads(threads_granted(count > 1 ? run->threads : 1)) reduction(min      \
+                                                                                          : worst)
     {
         bool is_caller = omp_get_thread_num() == 0;
         real_scope scope = real_scope_open();

@@ -20,7 +20,7 @@ typedef struct {
 static bool golub_welsch(line_rule *rule, const recurrence *terms)
 {
     size_t n = rule->count = terms->order;
-    double *cells = calloc(n * n, sizeof *cells);
+    double *cells = n > 0 ? calloc(n * n, sizeof *cells) : NULL;
     for (size_t k = 0; cells && k < n; k++) {
         cells[k * n + k] = terms->diagonal[k];
         if (k > 0) {

@@ -24,7 +24,8 @@ typedef struct {
 
 static size_t axes_of(const noise_design *design)
 {
-    return (size_t)smaller(design->d, NOISE_AXES);
+    size_t d = (size_t)design->d;
+    return d < NOISE_AXES ? d : NOISE_AXES;
 }
 
 static bool reserve(noise_nodes *nodes, size_t count)

@@ -241,12 +241,11 @@ static double guess(rate *source)
     double root = 2 - at->found.value / larger(at->found.slope, DBL_MIN);
     double far = LAST_MOMENT / at->op.summary.typical_kick;
     double s = clamp(smaller(root, larger(far, 8)), 0.1, ALPHA_LIMIT);
-    for (;; s *= 0.8) {
-        resolution size = at->op.size;
-        if (s <= 2 || resolution_suit(&size, &at->op, s)) {
-            return s;
-        }
+    for (resolution size = at->op.size; s > 2 && !resolution_suit(&size, &at->op, s);
+         size = at->op.size) {
+        s *= 0.8;
     }
+    return s;
 }
 
 static void destroy(rate *source)

@@ -296,8 +296,10 @@ static double steps_of_the_coupling(const double eta[2], const double leave[2])
         step_two_states(eta, leave, 1, m);
     }
     double steps = 0;
-    for (double goal = (m[0] + m[1]) / 100; m[0] + m[1] > goal; steps++) {
+    double goal = (m[0] + m[1]) / 100;
+    while (m[0] + m[1] > goal) {
         step_two_states(eta, leave, 0, m);
+        steps++;
     }
     return steps;
 }
