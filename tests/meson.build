@@ -35,7 +35,7 @@ folders = [
   'problem',
   'questions',
   'known',
-  'population',
+  'particles',
   'momentum',
   'read',
   'api',

@@ -23,3 +23,4 @@ known_problems = declare_dependency(
 
 extras = [known_problems]
 unit_tests = ['generator', 'momentum_generator']
+slow_tests = ['sample']

@@ -1,1 +1,1 @@
-unit_tests = ['root']
+unit_tests = ['root', 'signs']

@@ -1,10 +1,10 @@
 /* The population beside its peer: running SGD for the same processor time, and applying Hill's
  * estimate to the norms. The peer gets the same O(d) step, and the size of tail that turns out
- * best. Usage: bench_population_hill [SEEDS] */
+ * best. Usage: bench_particles_hill [SEEDS] */
 #include "support/check.h"
 
 #include "hill.h"
-#include "population/cases.h"
+#include "particles/cases.h"
 #include "support/sgd.h"
 
 #include <gsl/gsl_randist.h>

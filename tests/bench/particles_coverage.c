@@ -1,8 +1,8 @@
 /* How often the default interval for a spectrum or a table covers the truth.
- * Usage: bench_population_coverage [SEEDS [PART OF A NAME]] */
+ * Usage: bench_particles_coverage [SEEDS [PART OF A NAME]] */
 #include "support/check.h"
 
-#include "population/cases.h"
+#include "particles/cases.h"
 #include "support/reference.h"
 
 #include <stdio.h>

@@ -1,11 +1,11 @@
-#include "population/cases.h"
+#include "particles/cases.h"
 
 #include "support/check.h"
 
 #include <stdlib.h>
 
 const known_case known_cases[] = {
-#include "population/truths.inc"
+#include "particles/truths.inc"
 };
 const size_t known_case_count = LENGTH(known_cases);
 

@@ -1,10 +1,10 @@
-/* The sampled rate and the tail index. tests/bench/population_coverage.c counts misses at length.
+/* The sampled rate and the tail index. tests/bench/particles_coverage.c counts misses at length.
  */
 #include "problem/problem.h"
 #include "support/check.h"
 
 #include "features/features.h"
-#include "population/cases.h"
+#include "particles/cases.h"
 #include "support/reference.h"
 
 #include <gsl/gsl_randist.h>
