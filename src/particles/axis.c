@@ -1,7 +1,7 @@
 #include "particles/axis.h"
 
 #include "core/numeric.h"
-#include "particles/bennett.h"
+#include "particles/line.h"
 
 /* Squaring a map this often takes it through 1e13 periods. */
 enum { SQUARINGS = 44 };
@@ -52,7 +52,7 @@ void own_noise(const recursion *sgd, const candidate *along, double s,
 {
     double log_h[MOST_CLASSES];
     if (sgd->order == 1) {
-        bennett_log_h(sgd, along, s, log_h);
+        line_likely_log_h(sgd, along, s, log_h);
     }
     for (size_t c = 0; c < sgd->class_count; c++) {
         step_map step = step_with(sgd, sgd->classes[c].eta, 0);

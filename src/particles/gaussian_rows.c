@@ -339,7 +339,7 @@ row_law *gaussian_rows_new(const double *spectrum, size_t d, double unit, double
     for (size_t i = 0; i < d; i++) {
         double l = numbers[d + i] = spectrum ? spectrum[i] : 1;
         numbers[i] = sqrt(l);
-        axes[i] = (candidate){NULL, i, l, 2 * l * l, SQUARED_NORMAL_REACH * l};
+        axes[i] = (candidate){NULL, i, l, 2 * l * l, 8 * l * l * l, SQUARED_NORMAL_REACH * l};
     }
     *self = (gaussian_rows){{.draw = draw,
                              .destroy = destroy,

@@ -24,7 +24,7 @@
 #define SLOW_RATIO 3
 
 /* The secant method for theta takes about six sweeps to balance a period to BALANCE, in the log. */
-enum { MOST_SWEEPS = 16 };
+enum { MOST_SWEEPS = 16, POWER_SWEEPS = 3 };
 #define BALANCE 0.02
 
 typedef struct {
@@ -120,8 +120,11 @@ static double sweep(const recursion *sgd, axis *axes, double theta, guide *fille
             double largest = 0;
             for (size_t i = 0; i < d; i++) {
                 double variance = filled ? l[i] : axes[i].variance;
+                double counted =
+                    axes[i].own[group] > 0 ? l[i] * form_of_noise(axes[i].current, &step) : 0;
+                double fed = larger(noise - counted * smaller(theta, 1) / sgd->run->b, 0);
                 axes[i].current = form_plus(
-                    (form){noise * variance, 0, 0}, axes[i].discount,
+                    (form){fed * variance, 0, 0}, axes[i].discount,
                     expected_before(axes[i].current, &step, variance, axes[i].own[group]));
                 largest = larger(largest, axes[i].current.xx);
             }
@@ -178,7 +181,11 @@ static double balance(const recursion *sgd, axis *axes)
         log_theta += change;
         last = growth;
     }
-    return exp(log_theta);
+    for (int k = 0; log_theta < 0 && k < POWER_SWEEPS; k++) {
+        sweep(sgd, axes, 1, NULL);
+        restart(axes, sgd->rows->dimension);
+    }
+    return exp(larger(log_theta, 0));
 }
 
 static void find_paces(guide *self, const recursion *sgd)

@@ -15,6 +15,7 @@ typedef struct {
     double jitter[NORMS];      /* the variance of the values within a generation */
     double log_mass[REPLICAS]; /* the log of the factor by which the particles' weight grew */
     double slope;
+    double steps;      /* of one particle */
     double decay;      /* what the mean step alone would take from the values */
     bool has_vanished; /* a step took a state to 0, within rounding */
 } window;

@@ -1,11 +1,11 @@
 library_sources += files(
   'axis.c',
-  'bennett.c',
   'envelope.c',
   'estimator.c',
   'gaussian_rows.c',
   'guide.c',
   'history.c',
+  'line.c',
   'moment.c',
   'ranking.c',
   'recursion.c',
@@ -14,4 +14,5 @@ library_sources += files(
   'step.c',
   'stepsizes.c',
   'system.c',
+  'workload.c',
 )

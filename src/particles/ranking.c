@@ -3,7 +3,7 @@
 #include "core/numeric.h"
 #include "linalg/vector.h"
 #include "particles/axis.h"
-#include "particles/bennett.h"
+#include "particles/line.h"
 #include "schedule/combine.h"
 #include "schedule/combiner.h"
 
@@ -34,7 +34,7 @@ static double scalar_rate(const judge *self, const candidate *along)
     double log_h[MOST_CLASSES];
     double shares[MOST_CLASSES];
     double sensitivity[MOST_CLASSES];
-    bennett_log_h(sgd, along, self->s, log_h);
+    line_highest_log_h(sgd, along, self->s, log_h);
     for (size_t c = 0; c < sgd->class_count; c++) {
         shares[c] = sgd->classes[c].share;
     }

@@ -63,6 +63,14 @@ static inline step_map step_with(const recursion *sgd, double eta, double beta)
                       .kv = 1};
 }
 
+/* From this many steps, one period is a window of its own, over which log Z is close to normal. */
+enum { LONG_PERIOD = 32 };
+
+static inline bool is_long_cycle(const recursion *sgd)
+{
+    return sgd->period >= LONG_PERIOD;
+}
+
 static inline step_map step_of_state(const recursion *sgd, size_t state)
 {
     const schedule *plan = &sgd->run->plan;

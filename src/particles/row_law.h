@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     const double *row; /* u is along this row or, if it is NULL, along `axis` */
     size_t axis;
-    double mean, variance, largest;
+    double mean, variance, third, largest; /* the third moment is central too */
 } candidate;
 
 typedef struct row_law row_law;

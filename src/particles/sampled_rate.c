@@ -56,9 +56,8 @@ typedef struct {
     entry starts[MOST_STARTS];
     size_t count;
     double ranked_s;
-    bool wants_rho_alone; /* its sign is known; and any start that is not special has its value */
-    entry *favourite;     /* the one that last grew */
-    entry *latest;        /* the one that was last run */
+    entry *favourite; /* the one that last grew */
+    entry *latest;    /* the one that was last run */
 } sampled_rate;
 
 static entry *start_along(sampled_rate *self, const candidate *direction, bool is_slowest)
@@ -80,17 +79,17 @@ static entry *start_along(sampled_rate *self, const candidate *direction, bool i
 static bool choose_starts(sampled_rate *self, double s)
 {
     const row_law *rows = self->rows;
-    if (!self->wants_rho_alone && s < RANKING_RATIO * self->ranked_s &&
+    if (!self->task.has_sign && s < RANKING_RATIO * self->ranked_s &&
         self->ranked_s < RANKING_RATIO * s) {
         return true;
     }
     for (size_t i = 0; i < self->count; i++) {
-        self->starts[i].is_wanted = &self->starts[i] == self->favourite && !self->wants_rho_alone;
+        self->starts[i].is_wanted = &self->starts[i] == self->favourite && !self->task.has_sign;
         self->starts[i].joined_up_to = 0;
     }
     bool is_isotropic = rows_are_isotropic(rows);
     const candidate *chosen[MOST_CHOSEN];
-    bool is_plain = is_isotropic || self->wants_rho_alone;
+    bool is_plain = is_isotropic || self->task.has_sign;
     size_t count = is_plain ? 0 : choose_directions(&self->task.sgd, s, chosen);
     for (size_t i = 0; i < count; i++) {
         start_along(self, chosen[i], false)->is_wanted = true;
@@ -99,7 +98,7 @@ static bool choose_starts(sampled_rate *self, double s)
     if (!is_isotropic) {
         start_along(self, &rows->candidates[self->task.norms.slowest], true)->is_wanted = true;
     }
-    self->ranked_s = self->wants_rho_alone ? 0 : s;
+    self->ranked_s = self->task.has_sign ? 0 : s;
     return is_plain || count > 0;
 }
 
@@ -331,7 +330,7 @@ static alphacalc_status enclose(rate *base, double s, enclosure *known)
         return status;
     }
     s = larger(s, RHO_ORDER);
-    self->wants_rho_alone = s == RHO_ORDER && (known->high < 0 || known->low > 0);
+    self->task.has_sign = s == RHO_ORDER && (known->high < 0 || known->low > 0);
     if (!moment_aim(&self->task, s) || !choose_starts(self, s)) {
         return context_no_memory(caller);
     }

@@ -7,7 +7,7 @@
 
 /* A first reading has four windows of this many generations, or of the momentum's memory, or two
  * periods of a longer cycle. */
-enum { FEWEST_MEMBERS = 8, SHORTEST_WINDOW = 8, LONG_PERIOD = 32 };
+enum { FEWEST_MEMBERS = 8, SHORTEST_WINDOW = 8 };
 
 /* At s = 0 nothing is selected, and along a long cycle this many members are plenty. */
 enum { FRUGAL_MEMBERS = 2 };
@@ -52,7 +52,7 @@ static size_t first_window(const recursion *sgd)
 
 static size_t fewest_windows(const recursion *sgd)
 {
-    return sgd->period < LONG_PERIOD || first_window(sgd) > sgd->period ? 4 : 2;
+    return !is_long_cycle(sgd) || first_window(sgd) > sgd->period ? 4 : 2;
 }
 
 /* A step is dear when its batch is large, and then it has little noise. */
@@ -82,8 +82,8 @@ void start_aim(start *self, const moment *task)
         task->s < NEARBY_ORDER * self->restart_s && self->restart_s < NEARBY_ORDER * task->s;
     self->is_kept &= is_nearby && !self->direction && self->splitting == floor(task->splitting) &&
                      self->guide_s == task->norms.s;
-    bool is_frugal = task->s == RHO_ORDER && task->sgd.period >= LONG_PERIOD &&
-                     !(task->reads_both && !self->is_slowest);
+    bool is_frugal = task->s == RHO_ORDER && is_long_cycle(&task->sgd) &&
+                     (task->has_sign || !task->reads_both || self->is_slowest);
     self->least_members = is_nearby   ? self->least_members
                           : is_frugal ? FRUGAL_MEMBERS
                                       : fewest_members(&task->sgd);
@@ -93,7 +93,7 @@ void start_aim(start *self, const moment *task)
     self->past.count = 0;
     self->s = task->s;
     self->steps = self->least_age = 0;
-    self->has_reading = false;
+    self->has_reading = self->skips_burn_in = false;
     self->limits[WHOLE_NORM] = self->limits[FAST_NORM] = nothing_known();
 }
 
@@ -150,7 +150,7 @@ static enclosure limits_of(const start *self, const moment *task, const summary 
 {
     bool is_on_row = self->direction && self->direction->row && task->s > 2 && task->sgd.order == 1;
     double bias =
-        found->bias * (task->sgd.order == 2 || task->sgd.period >= LONG_PERIOD ? MISFIT_BIAS : 1);
+        found->bias * (task->sgd.order == 2 || is_long_cycle(&task->sgd) ? MISFIT_BIAS : 1);
     double sampled = found->noise + bias + 1e-12 * fabs(found->value);
     double error = sampled + unrelaxed;
     double rise = sampled + unrelaxed * (is_on_row ? ROW_RISE : 1) + larger(2 * found->drift, 0);
@@ -171,7 +171,7 @@ static bool is_astray(const start *self, const moment *task)
  * more so if the particles have since left it for slower axes. */
 static size_t members_to_be_sure(const start *self, const moment *task)
 {
-    if (!self->direction || self->is_slowest || task->s < 2 || task->sgd.period >= LONG_PERIOD ||
+    if (!self->direction || self->is_slowest || task->s < 2 || is_long_cycle(&task->sgd) ||
         self->first_value < (CLOSE_GAIN - 1) * self->first_decay) {
         return 0;
     }
@@ -195,6 +195,11 @@ static void consider_growing(start *self, const moment *task, const summary *fou
             is_too_few ? needed : self->members * (has_room ? 2 : 1);
         self->is_kept = false;
         self->past.count = 0;
+    } else if (has_room && fewest_windows(&task->sgd) == 2 && task->s > RHO_ORDER &&
+               found->bias > 0.3 * found->noise && found->bias > unrelaxed) {
+        self->members *= (double)(4 * self->members) <= smaller(room, MOST_MEMBERS) ? 4 : 2;
+        self->past.count = 0;
+        self->skips_burn_in = true;
     } else if (has_room && !is_first && found->drift == 0 &&
                found->bias > larger(0.6 * found->noise, unrelaxed)) {
         bool is_far = found->bias > 2 * found->noise &&
@@ -247,8 +252,12 @@ alphacalc_status start_advance(start *self, const moment *task, uint64_t seed, b
         self->first_value =
             gsl_stats_mean(latest.values[WHOLE_NORM], 1, REPLICAS) / (double)generations;
     }
+    if (self->skips_burn_in) {
+        history_add(&self->past, &latest);
+        self->skips_burn_in = false;
+    }
     history_add(&self->past, &latest);
-    self->steps += (double)(REPLICAS * self->members * generations);
+    self->steps += latest.steps;
     self->age += (double)generations;
     for (int r = 0; r < REPLICAS; r++) {
         self->height += larger(task->s, task->splitting) * latest.values[FAST_NORM][r] / REPLICAS;

@@ -25,8 +25,9 @@ typedef struct {
     double age;                     /* generations since then */
     double height, fall;            /* log of its moment below its peak: now, and at worst */
     double first_decay, last_decay; /* by the mean step, in the first window and the latest */
-    double least_age; /* before a reading: a larger population must get as far as the last */
-    bool is_kept;     /* the next window goes on with the same particles */
+    double least_age;   /* before a reading: a larger population must get as far as the last */
+    bool skips_burn_in; /* the last period, with fewer particles, serves as one */
+    bool is_kept;       /* the next window goes on with the same particles */
 } start;
 
 void start_free(start *self);

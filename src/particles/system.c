@@ -4,8 +4,10 @@
 #include "core/random.h"
 #include "core/threads.h"
 #include "linalg/vector.h"
+#include "particles/workload.h"
 
 #include <gsl/gsl_randist.h>
+#include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,8 +42,9 @@ struct particle_system {
     const moment *task;
     const candidate *direction;
     bool at_rest;
-    size_t width;   /* of a state */
-    size_t members; /* of a replica */
+    size_t width;         /* of a state */
+    size_t members, most; /* of a replica: now, and in the busiest part of a cycle */
+    workload parts;
     particle *particles;
     double *states;
     transition *moves[NORMS];
@@ -73,6 +76,7 @@ particle_system *system_new(const moment *task, const candidate *direction, bool
     self->task = task;
     self->direction = direction;
     self->at_rest = at_rest;
+    self->parts.period = task->sgd.period;
     self->width = task->sgd.order * d;
     random_start(&self->stream, seed, REPLICAS);
     bool fits = !has_random_steps(&task->sgd) || (self->stepsizes = stepsizes_new(&task->sgd));
@@ -121,7 +125,7 @@ static bool make_room(particle_system *self, size_t members)
         return false;
     }
     self->moves[FAST_NORM] = moves + count;
-    self->members = members;
+    self->most = members;
     return true;
 }
 
@@ -186,6 +190,7 @@ bool system_restart(particle_system *self, size_t members)
     if (!make_room(self, members)) {
         return false;
     }
+    self->members = members;
     for (size_t i = 0; i < REPLICAS * members; i++) {
         self->particles[i] = (particle){.mass = 1 / (double)members};
         draw_start(self, &self->replicas[i / members].stream.generator, state_of(self, i));
@@ -202,16 +207,28 @@ bool system_restart(particle_system *self, size_t members)
     return true;
 }
 
+static void copy_particle(particle_system *self, size_t to, size_t from, double share)
+{
+    self->particles[to] = self->particles[from];
+    self->particles[to].mass *= share;
+    memmove(state_of(self, to), state_of(self, from), self->width * sizeof(double));
+}
+
+static void multiply(particle_system *self, size_t copies)
+{
+    self->members *= copies;
+    for (size_t i = REPLICAS * self->members; i-- > 0;) {
+        copy_particle(self, i, i / copies, 1 / (double)copies);
+    }
+}
+
 bool system_carry_on(particle_system *self, size_t members)
 {
-    size_t copies = members / self->members;
     if (!make_room(self, members)) {
         return false;
     }
-    for (size_t i = REPLICAS * self->members; i-- > 0;) {
-        self->particles[i] = self->particles[i / copies];
-        self->particles[i].mass /= (double)copies;
-        memmove(state_of(self, i), state_of(self, i / copies), self->width * sizeof(double));
+    multiply(self, members / self->members);
+    for (size_t i = 0; i < REPLICAS * members; i++) {
         normalize(self, i, 0);
     }
     if (self->stepsizes) {
@@ -369,6 +386,31 @@ static void resample(particle_system *self, size_t first, gsl_rng *generator)
     }
 }
 
+/* Keeps every so manyth of the resampled particles, from a random one on. */
+static void thin(particle_system *self, size_t stride)
+{
+    size_t kept = self->members / stride;
+    for (size_t r = 0; r < REPLICAS; r++) {
+        gsl_rng *generator = &self->replicas[r].stream.generator;
+        resample(self, r * self->members, generator);
+        size_t offset = gsl_rng_uniform_int(generator, stride);
+        for (size_t i = r * kept; i < (r + 1) * kept; i++) {
+            copy_particle(self, i, i * stride + offset, (double)stride);
+        }
+    }
+    self->members = kept;
+}
+
+static void follow_workload(particle_system *self)
+{
+    size_t members = workload_members(&self->parts, self->phase, self->most);
+    if (members > self->members) {
+        multiply(self, members / self->members);
+    } else if (members < self->members) {
+        thin(self, self->members / members);
+    }
+}
+
 static void move_replica(particle_system *self, const generation *now, size_t r)
 {
     gsl_rng *generator = &self->replicas[r].stream.generator;
@@ -478,8 +520,14 @@ static void record(particle_system *self, window *result)
         result->jitter[n] += found.jitter;
         result->slope += n == WHOLE_NORM ? found.slope : 0;
     }
+    double log_masses[REPLICAS];
     for (size_t r = 0; r < REPLICAS; r++) {
-        result->log_mass[r] += self->replicas[r].log_mass;
+        result->log_mass[r] += log_masses[r] = self->replicas[r].log_mass;
+    }
+    result->steps += (double)(REPLICAS * self->members);
+    if (is_long_cycle(&task->sgd)) {
+        workload_observe(&self->parts, (self->phase + task->sgd.period - 1) % task->sgd.period,
+                         (double)self->members * gsl_stats_variance(log_masses, 1, REPLICAS));
     }
     for (size_t i = 0; i < REPLICAS * self->members; i++) {
         result->has_vanished |= self->moves[WHOLE_NORM][i].moved.log_ratio < LOG_VANISHED;
@@ -494,20 +542,19 @@ static double mean_decay(particle_system *self)
 alphacalc_status system_run(particle_system *self, size_t generations, window *result)
 {
     const setting *run = self->task->sgd.run;
-    double work = step_work(self->task) * (double)(REPLICAS * self->members);
-    int threads = threads_granted(work < THREADED_WORK      ? 1
-                                  : run->threads < REPLICAS ? run->threads
-                                                            : REPLICAS);
+    int threads = threads_granted(run->threads < REPLICAS ? run->threads : REPLICAS);
     *result = (window){.decay = mean_decay(self)};
     for (size_t t = 0; t < generations; t++) {
         if (context_seconds_left(run->caller) <= 0) {
             return ALPHACALC_INACCURATE;
         }
+        follow_workload(self);
+        double work = step_work(self->task) * (double)(REPLICAS * self->members);
         generation now = next_generation(self);
         if (self->task->sgd.rows->adapt && !adapt_batches(self, &now, ADAPTING_SHARE * work)) {
             return ALPHACALC_NO_MEMORY;
         }
-#pragma omp parallel for num_threads(threads) if (threads > 1)
+#pragma omp parallel for num_threads(threads) if (threads > 1 && work > THREADED_WORK)
         for (size_t r = 0; r < REPLICAS; r++) {
             move_replica(self, &now, r);
         }

@@ -11,11 +11,12 @@ enum { MOST_ROWS = 64, ROWS_PER_AXIS = 4 };
 /* A listed row stands for the shorter ones whose squared cosine with it exceeds this. */
 #define COVERED 0.8
 
-/* `variance` gathers the second moment. */
+/* The moments are about 0 until all values are in. */
 static void add_value(candidate *along, double chance, double value)
 {
     along->mean += chance * value;
     along->variance += chance * value * value;
+    along->third += chance * value * value * value;
     along->largest = larger(along->largest, value);
 }
 
@@ -59,6 +60,7 @@ candidate *list_candidates(const distinct_row *rows, size_t count, size_t d, dou
     for (size_t i = 0; i < *listed; i++) {
         list[i].axis = i;
         list[i].variance = larger(list[i].variance - square(list[i].mean), 0);
+        list[i].third -= list[i].mean * (3 * list[i].variance + square(list[i].mean));
     }
     return list;
 }
