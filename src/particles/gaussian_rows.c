@@ -17,8 +17,7 @@
 #define PLAIN_SHARE 0.04
 #define LEAST_PRECISION 0.15
 
-/* Bennett's law with this largest value has the third moment of a squared normal, and a little
- * more, for the higher ones. */
+/* In place of a largest value of a squared normal: two points up to it have its third moment. */
 #define SQUARED_NORMAL_REACH 5.45
 
 /* So many precisions can be multiplied without underflow. */
@@ -339,7 +338,8 @@ row_law *gaussian_rows_new(const double *spectrum, size_t d, double unit, double
     for (size_t i = 0; i < d; i++) {
         double l = numbers[d + i] = spectrum ? spectrum[i] : 1;
         numbers[i] = sqrt(l);
-        axes[i] = (candidate){NULL, i, l, 2 * l * l, 8 * l * l * l, SQUARED_NORMAL_REACH * l};
+        axes[i] = (candidate){
+            .axis = i, .mean = l, .variance = 2 * l * l, .largest = SQUARED_NORMAL_REACH * l};
     }
     *self = (gaussian_rows){{.draw = draw,
                              .destroy = destroy,

@@ -3,9 +3,9 @@
  *     Q_i(z) = Q_i'(mean step of z) + theta l_i x^2 (sum of l_j Q_j'(k)) / b
  *
  * backwards in time, with theta = 1. Outside a cycle the sum is a constant, and theta drops out. In
- * a cycle, errors would build up from step to step. There each axis also gets the noise that it
- * makes for itself at the order s, and theta is chosen to make the solution periodic, as it is at
- * alpha. */
+ * a cycle, errors would build up from step to step. There each axis gets the noise that it makes
+ * for itself at the order s. A solution that would shrink is made periodic, as it is at alpha, by a
+ * theta above 1; one that grows is found by power iteration. */
 #include "particles/guide.h"
 
 #include "core/numeric.h"
@@ -22,6 +22,10 @@
 
 /* An axis is slow once it decays this many times less than the ones that make the noise. */
 #define SLOW_RATIO 3
+
+/* In a cycle an axis has its own noise already. This much of its part in the sum is taken out, and
+ * the rest keeps a lone axis fed. */
+#define OWN_SHARE 0.95
 
 /* The secant method for theta takes about six sweeps to balance a period to BALANCE, in the log. */
 enum { MOST_SWEEPS = 16, POWER_SWEEPS = 3 };
@@ -122,7 +126,8 @@ static double sweep(const recursion *sgd, axis *axes, double theta, guide *fille
                 double variance = filled ? l[i] : axes[i].variance;
                 double counted =
                     axes[i].own[group] > 0 ? l[i] * form_of_noise(axes[i].current, &step) : 0;
-                double fed = larger(noise - counted * smaller(theta, 1) / sgd->run->b, 0);
+                double fed =
+                    larger(noise - counted * OWN_SHARE * smaller(theta, 1) / sgd->run->b, 0);
                 axes[i].current = form_plus(
                     (form){fed * variance, 0, 0}, axes[i].discount,
                     expected_before(axes[i].current, &step, variance, axes[i].own[group]));

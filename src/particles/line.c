@@ -50,6 +50,27 @@ static void find_law(const candidate *along, double chance, double b, batch_law 
     }
 }
 
+/* Gaussian rows give a chi-squared. Its log is cut into cells of half a standard deviation, out to
+ * where a moment of order s can rest. */
+static void find_gaussian_law(const candidate *along, double b, double s, batch_law *law)
+{
+    double deviation = sqrt(2 / b);
+    double first = -smaller(8 * deviation + 8 / b + s / b, 20);
+    double last = log1p(2 * s / b + 8 * deviation + 30 / b);
+    law->count = (size_t)clamp(2 * (last - first) / sqrt(2 / (b + 2 * s)), 2, MOST_ATOMS);
+    double log_total = -INFINITY;
+    for (size_t i = 0; i < law->count; i++) {
+        double u = first + (last - first) * (double)i / (double)(law->count - 1);
+        law->mean[i] = along->mean * exp(u);
+        law->variance[i] = 0;
+        law->log_chance[i] = b / 2 * (u - expm1(u));
+        log_total = log_add(log_total, law->log_chance[i]);
+    }
+    for (size_t i = 0; i < law->count; i++) {
+        law->log_chance[i] -= log_total;
+    }
+}
+
 /* log E |X|^s of a normal X with a mean of 0 or more, by Laplace's method at the higher peak. */
 static double normal_log_moment(double mean, double variance, double s)
 {
@@ -79,7 +100,11 @@ static void find_log_h(const recursion *sgd, const candidate *along, double chan
                        double log_h[MOST_CLASSES])
 {
     batch_law law;
-    find_law(along, chance, sgd->run->b, &law);
+    if (sgd->rows->is_gaussian) {
+        find_gaussian_law(along, sgd->run->b, s, &law);
+    } else {
+        find_law(along, chance, sgd->run->b, &law);
+    }
     for (size_t c = 0; c < sgd->class_count; c++) {
         step_map step = step_with(sgd, sgd->classes[c].eta, 0);
         log_h[c] = sgd->classes[c].share > 0 ? log_moment(&law, &step, s) : 0;
@@ -101,6 +126,14 @@ void line_likely_log_h(const recursion *sgd, const candidate *along, double s,
     line_highest_log_h(sgd, along, s, highest);
     find_log_h(sgd, along, chance > 0 ? chance : bennett_chance(along), s, log_h);
     for (size_t c = 0; c < sgd->class_count; c++) {
-        log_h[c] = smaller(log_h[c], highest[c]);
+        log_h[c] = (smaller(log_h[c], highest[c]) + highest[c]) / 2;
     }
+}
+
+void line_lowest_log_h(const recursion *sgd, const candidate *along, double s,
+                       double log_h[MOST_CLASSES])
+{
+    candidate two_points = *along;
+    two_points.variance = 0;
+    find_log_h(sgd, &two_points, along->chance, s, log_h);
 }

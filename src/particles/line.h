@@ -1,5 +1,5 @@
-/* The scalar recursion along one direction u alone, without momentum. Both functions write log h(s)
- * for each class of steps, from a few moments of (a . u)^2. */
+/* The scalar recursion along one direction u alone, without momentum. The functions write log h(s)
+ * for each class of steps: exactly for Gaussian rows, and else from a few moments of (a . u)^2. */
 #ifndef ALPHACALC_PARTICLES_LINE_H
 #define ALPHACALC_PARTICLES_LINE_H
 
@@ -10,8 +10,12 @@
 void line_highest_log_h(const recursion *sgd, const candidate *along, double s,
                         double log_h[MOST_CLASSES]);
 
-/* With only as much chance on the largest value as the third moment asks for, and a normal rest. */
+/* Halfway from that to the law that has the third moment too, with a normal rest. */
 void line_likely_log_h(const recursion *sgd, const candidate *along, double s,
+                       double log_h[MOST_CLASSES]);
+
+/* For u along a row. The other rows are at their mean, which by Jensen's inequality gives less. */
+void line_lowest_log_h(const recursion *sgd, const candidate *along, double s,
                        double log_h[MOST_CLASSES]);
 
 #endif

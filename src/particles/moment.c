@@ -7,6 +7,10 @@
 /* A cycle has a guide for each order on a grid of this ratio. */
 #define GUIDE_RATIO 1.2
 
+/* A long cycle has one for this multiple of the order. Its errors add up over a period, and
+ * particles would never try a path that it undervalues. */
+#define OPTIMISM 1.03
+
 /* Above this order, a moment that grows leaves the slow axes behind by itself. */
 #define SPLIT_ORDER 4
 
@@ -38,6 +42,7 @@ bool moment_aim(moment *self, double s)
     double order = self->sgd.period > 1 && s > 2
                        ? 2 * pow(GUIDE_RATIO, round(log(s / 2) / log(GUIDE_RATIO)))
                        : 2;
+    order = self->is_plain ? 2 : is_long_cycle(&self->sgd) && s > 2 ? OPTIMISM * s : order;
     if (order != self->norms.s) {
         guide_free(&self->norms);
         if (!guide_init(&self->norms, &self->sgd, order)) {

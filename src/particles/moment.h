@@ -12,6 +12,7 @@ typedef struct {
     recursion sgd;
     guide norms;
     double s;
+    bool is_plain; /* a long cycle gets the guide of s = 2 */
     bool has_sign; /* of rho, whose value alone is wanted: any start that is not special has it */
 
     /* Slow axes can hold most of the moment, but what happens to it is decided on the fast ones. So

@@ -136,3 +136,22 @@ size_t choose_directions(const recursion *sgd, double s, const candidate *chosen
     free(scores);
     return count;
 }
+
+/* For even s the mean of the s-th tensor power of a step is symmetric, so its growth is at least
+ * E (u . M u)^s. Slowly changing steps nearly commute. */
+double least_rate_of_rows(const recursion *sgd, double s)
+{
+    const row_law *rows = sgd->rows;
+    bool applies = is_long_cycle(sgd) && sgd->order == 1 && s > 2;
+    double best = -INFINITY;
+    for (size_t i = rows->dimension; applies && i < rows->candidate_count; i++) {
+        double log_h[MOST_CLASSES];
+        double sum = 0;
+        line_lowest_log_h(sgd, &rows->candidates[i], s, log_h);
+        for (size_t c = 0; c < sgd->class_count; c++) {
+            sum += sgd->classes[c].share * log_h[c];
+        }
+        best = larger(best, sum / s);
+    }
+    return best;
+}

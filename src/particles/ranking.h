@@ -11,4 +11,8 @@ enum { MOST_CHOSEN = 6 };
  * out. */
 size_t choose_directions(const recursion *sgd, double s, const candidate *chosen[MOST_CHOSEN]);
 
+/* About the least that log lambda(s) / s of a long cycle can be, from the best of the rows alone.
+ * -INFINITY for other schedules, with momentum, and up to s = 2. */
+double least_rate_of_rows(const recursion *sgd, double s);
+
 #endif

@@ -31,6 +31,7 @@ typedef struct {
     const double *row; /* u is along this row or, if it is NULL, along `axis` */
     size_t axis;
     double mean, variance, third, largest; /* the third moment is central too */
+    double chance;                         /* of the row */
 } candidate;
 
 typedef struct row_law row_law;

@@ -354,7 +354,13 @@ static alphacalc_status enclose(rate *base, double s, enclosure *known)
     if (status == ALPHACALC_NO_MEMORY) {
         return context_no_memory(caller);
     }
-    take_note(self);
+    /* Particles that fall short of one row alone were led astray by the guide. */
+    if (found.high < 0 && found.high < least_rate_of_rows(&self->task.sgd, s)) {
+        self->task.is_plain = true;
+        found.high = INFINITY;
+    } else {
+        take_note(self);
+    }
     *known = found;
     return ALPHACALC_OK;
 }

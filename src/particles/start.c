@@ -75,7 +75,7 @@ void start_free(start *self)
 
 void start_aim(start *self, const moment *task)
 {
-    if (self->s == task->s) {
+    if (self->s == task->s && self->guide_s == task->norms.s) {
         return;
     }
     bool is_nearby =
@@ -154,6 +154,9 @@ static enclosure limits_of(const start *self, const moment *task, const summary 
     double sampled = found->noise + bias + 1e-12 * fabs(found->value);
     double error = sampled + unrelaxed;
     double rise = sampled + unrelaxed * (is_on_row ? ROW_RISE : 1) + larger(2 * found->drift, 0);
+    if (isnan(found->value + rise)) {
+        return nothing_known();
+    }
     return (enclosure){.low = found->value - error + smaller(2 * found->drift, 0),
                        .high = found->value + rise,
                        .likely = found->value,

@@ -17,6 +17,9 @@
 /* The sampler of batches may spend this share of a generation's work on fitting itself. */
 #define ADAPTING_SHARE 0.2
 
+/* In a long cycle, so many of those fits are for the start's own direction. */
+#define REMINDING_SHARE 0.3
+
 /* Threads meet after every generation, which pays from this many nanoseconds of work. */
 #define THREADED_WORK 3e5
 
@@ -284,15 +287,15 @@ static step_draw draw_step(const particle_system *self, const generation *now, s
                : now->fixed;
 }
 
-static batch_target target_of(const particle_system *self, const generation *now, size_t index,
-                              const step_draw *drawn, double *scratch)
+static batch_target target_of(const particle_system *self, const generation *now, const double *z,
+                              double fast, const step_draw *drawn, double *scratch)
 {
     const moment *task = self->task;
-    batch_target target = step_target(&task->sgd, &drawn->step,
-                                      &now->norms[task->reads_both ? FAST_NORM : WHOLE_NORM],
-                                      state_of(self, index), scratch);
+    batch_target target =
+        step_target(&task->sgd, &drawn->step,
+                    &now->norms[task->reads_both ? FAST_NORM : WHOLE_NORM], z, scratch);
     /* The exponent of the fast norm in the importance, which on the fast axes is the whole norm. */
-    double slow_share = 1 - smaller(self->particles[index].fast, 1);
+    double slow_share = 1 - smaller(fast, 1);
     target.s = task->s + larger(task->splitting - task->s, 0) * slow_share;
     target.kind = kind_of_class(&task->sgd, drawn->group);
     return target;
@@ -319,7 +322,7 @@ static double move_particle(particle_system *self, const generation *now, size_t
     double *h = home->scratch + 2 * sgd->rows->dimension;
 
     step_draw drawn = draw_step(self, now, index, u, generator);
-    batch_target target = target_of(self, now, index, &drawn, home->scratch);
+    batch_target target = target_of(self, now, z, member->fast, &drawn, home->scratch);
     batch rows = sgd->rows->draw(sgd->rows, &target, generator, h);
     transition *whole = &self->moves[WHOLE_NORM][index];
     *whole = (transition){.weight = member->mass / member->boost,
@@ -455,7 +458,18 @@ static bool show_typical_particle(particle_system *self, const generation *now,
     gsl_rng *generator = &self->stream.generator;
     size_t r = gsl_rng_uniform_int(generator, REPLICAS);
     size_t index = typical_particle(self, r, gsl_rng_uniform(generator));
-    batch_target target = target_of(self, now, index, drawn, self->replicas[0].scratch);
+    double *scratch = self->replicas[0].scratch;
+    double *z = state_of(self, index);
+    double fast = self->particles[index].fast;
+    /* A quiet part of a cycle erases the start's direction. The batches that lead back to it must
+     * still be drawn. */
+    if (self->direction && !self->at_rest && is_long_cycle(&self->task->sgd) &&
+        gsl_rng_uniform(generator) < REMINDING_SHARE) {
+        z = scratch + 2 * rows->dimension;
+        fast = 1;
+        draw_start(self, generator, z);
+    }
+    batch_target target = target_of(self, now, z, fast, drawn, scratch);
     return rows->adapt(rows, &target, generator, work);
 }
 

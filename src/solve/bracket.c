@@ -22,7 +22,11 @@ static alphacalc_status read_order(void *source, double s, probe *result)
     enclosure known = nothing_known();
     alphacalc_status status = self->source->enclose(self->source, s, &known);
     self->has_failed = status != ALPHACALC_OK;
-    self->rho = s == 0 ? known : self->rho;
+    if (s == 0) {
+        /* A search for the sign leaves out the directions that are known to shrink. */
+        self->rho = known;
+        self->rho.high = larger(known.high, -DBL_MIN);
+    }
     self->at_two = s == 2 ? known : self->at_two;
     /* Far above the root, log lambda is straighter than log lambda / s. */
     double rise = known.slope - (known.likely > known.slope / 4 ? 0 : known.likely);

@@ -30,7 +30,7 @@ enum { MOST_DOUBTS = 3, MOST_STALLS = 2 };
 
 /* It is taken as straight within so many errors of 0, and over this share of x at most. */
 #define NEAR 3
-#define WIDEST_LINE 0.1
+#define WIDEST_LINE 0.25
 
 /* A slope is trusted to be at least this share of its estimate. */
 #define SLOPE_SHARE 0.9
@@ -164,7 +164,7 @@ alphacalc_status sign_search_probe(sign_search *self, double x)
 
 static double next_leap(const sign_search *self)
 {
-    double base = larger(self->low.x, self->doubts ? self->doubted.high : 0);
+    double base = larger(larger(self->low.x, self->scale), self->doubts ? self->doubted.high : 0);
     double zero = newton_zero(self);
     double x = isnan(zero)
                    ? BLIND_LEAP * base

@@ -23,7 +23,7 @@ static void add_value(candidate *along, double chance, double value)
 VECTORIZED static candidate along_row(const distinct_row *rows, size_t count, size_t d,
                                       const distinct_row *row, double *uncovered)
 {
-    candidate along = {.row = row->entries};
+    candidate along = {.row = row->entries, .chance = row->chance};
     for (size_t j = 0; j < count; j++) {
         double value = square(dot(rows[j].entries, row->entries, d)) / row->length;
         add_value(&along, rows[j].chance, value);
