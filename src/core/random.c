@@ -16,11 +16,22 @@ uint64_t random_derive(uint64_t seed, uint64_t index)
     return mix(mix(seed) + index);
 }
 
-gsl_rng *random_start(random_stream *stream, uint64_t seed, uint64_t index)
+static gsl_rng *start(random_stream *stream, const gsl_rng_type *type, uint64_t seed,
+                      uint64_t index)
 {
-    assert(gsl_rng_mt19937->size <= sizeof stream->state);
-    stream->generator = (gsl_rng){.type = gsl_rng_mt19937, .state = stream->state};
+    assert(type->size <= sizeof stream->state);
+    stream->generator = (gsl_rng){.type = type, .state = stream->state};
     /* GSL keeps only 32 bits of a seed, and takes 0 for 4357. */
     gsl_rng_set(&stream->generator, 1 + random_derive(seed, index) % UINT32_MAX);
     return &stream->generator;
+}
+
+gsl_rng *random_start(random_stream *stream, uint64_t seed, uint64_t index)
+{
+    return start(stream, gsl_rng_mt19937, seed, index);
+}
+
+gsl_rng *random_start_quick(random_stream *stream, uint64_t seed, uint64_t index)
+{
+    return start(stream, gsl_rng_taus2, seed, index);
 }

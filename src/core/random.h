@@ -18,4 +18,7 @@ uint64_t random_derive(uint64_t seed, uint64_t index);
 /* Starts stream number `index` of `seed`, and returns its generator. */
 gsl_rng *random_start(random_stream *stream, uint64_t seed, uint64_t index);
 
+/* The same with L'Ecuyer's Tausworthe generator, for work in which the draws are a large part. */
+gsl_rng *random_start_quick(random_stream *stream, uint64_t seed, uint64_t index);
+
 #endif

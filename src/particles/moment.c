@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* A cycle has a guide for each order on a grid of this ratio. */
+/* A short cycle has a guide for each order on a grid of this ratio. */
 #define GUIDE_RATIO 1.2
 
 /* A long cycle has one for this multiple of the order. Its errors add up over a period, and
@@ -34,15 +34,26 @@ void moment_free(moment *self)
     free(self->factors[WHOLE_NORM]);
 }
 
+/* With momentum, an axis's noise at a high order would drown what the guide knows of v. Only a long
+ * cycle gains more by it than that. */
+static double guide_order(const moment *self, double s)
+{
+    const recursion *sgd = &self->sgd;
+    if (s <= 2 || sgd->period == 1 || self->is_plain) {
+        return 2;
+    }
+    if (is_long_cycle(sgd)) {
+        return OPTIMISM * s;
+    }
+    return sgd->order == 2 ? 2 : 2 * pow(GUIDE_RATIO, round(log(s / 2) / log(GUIDE_RATIO)));
+}
+
 /* A state on an axis of pace r feeds the fast axes with the moment r^(s/2) for 1 / r steps, so its
  * squared length is worth r^(1 - 2/s). The fast norm takes the factor 1 / r out again. Below s = 1
  * an excursion matters by the kick that it gives back, which is linear in its size. */
 bool moment_aim(moment *self, double s)
 {
-    double order = self->sgd.period > 1 && s > 2
-                       ? 2 * pow(GUIDE_RATIO, round(log(s / 2) / log(GUIDE_RATIO)))
-                       : 2;
-    order = self->is_plain ? 2 : is_long_cycle(&self->sgd) && s > 2 ? OPTIMISM * s : order;
+    double order = guide_order(self, s);
     if (order != self->norms.s) {
         guide_free(&self->norms);
         if (!guide_init(&self->norms, &self->sgd, order)) {

@@ -81,10 +81,10 @@ particle_system *system_new(const moment *task, const candidate *direction, bool
     self->at_rest = at_rest;
     self->parts.period = task->sgd.period;
     self->width = task->sgd.order * d;
-    random_start(&self->stream, seed, REPLICAS);
+    random_start_quick(&self->stream, seed, REPLICAS);
     bool fits = !has_random_steps(&task->sgd) || (self->stepsizes = stepsizes_new(&task->sgd));
     for (size_t r = 0; r < REPLICAS; r++) {
-        random_start(&self->replicas[r].stream, seed, r);
+        random_start_quick(&self->replicas[r].stream, seed, r);
         fits = fits && (self->replicas[r].scratch = malloc(4 * d * sizeof(double)));
     }
     if (!fits) {

@@ -35,6 +35,11 @@ enum { MOST_DOUBTS = 3, MOST_STALLS = 2 };
 /* A slope is trusted to be at least this share of its estimate. */
 #define SLOPE_SHARE 0.9
 
+/* A reading's own slope can be this many times too small, since it leaves out how the law of the
+ * directions moves with x. Two readings whose slopes are within LIKE_SLOPES show by how much. */
+#define MOST_STEEPNESS 2.5
+#define LIKE_SLOPES 2.5
+
 /* Without a budget, the probes in doubt may take this many times the first effort in all, which is
  * about half a minute; and more for a smaller tolerance than the usual one. */
 #define PATIENCE 1000
@@ -43,6 +48,29 @@ enum { MOST_DOUBTS = 3, MOST_STALLS = 2 };
 static double goal_at(const sign_search *self, double x)
 {
     return self->tol * larger(self->scale, x);
+}
+
+static double slope_at(const sign_search *self, const probe *at)
+{
+    return at->slope * larger(self->steepness, 1);
+}
+
+/* A search that stops at the first sure sign overstates the value, and so half of the noise is
+ * given back. */
+static double least_rise(const probe *from, const probe *to)
+{
+    return to->value - from->value - hypot(from->noise, to->noise) / 2;
+}
+
+static void calibrate_slopes(sign_search *self)
+{
+    const probe *low = &self->low;
+    const probe *high = &self->high;
+    if (probe_sign(low) && probe_sign(high) && low->slope > 0 &&
+        high->slope < LIKE_SLOPES * low->slope && low->slope < LIKE_SLOPES * high->slope) {
+        double foreseen = (low->slope + high->slope) / 2 * (high->x - low->x);
+        self->steepness = clamp(least_rise(low, high) / foreseen, 1, MOST_STEEPNESS);
+    }
 }
 
 /* Newton's step from whichever probe it is most reliable for; NaN if there is none. */
@@ -54,8 +82,8 @@ static double newton_zero(const sign_search *self)
     double best = INFINITY;
     for (size_t i = 0; i < LENGTH(probes); i++) {
         const probe *at = probes[i];
-        double x = at->x - at->value / at->slope;
-        double doubt = fabs(x - at->x) / 4 + at->noise / at->slope;
+        double x = at->x - at->value / slope_at(self, at);
+        double doubt = fabs(x - at->x) / 4 + at->noise / slope_at(self, at);
         if (at->slope > least_slope && doubt < best && x > self->low.x - doubt &&
             x < self->high.x + doubt) {
             zero = clamp(x, self->low.x, self->high.x);
@@ -89,21 +117,22 @@ bool sign_search_is_done(const sign_search *self)
 }
 
 /* The least slope between the zero and a probe near it, or 0 if the function is not seen to be
- * straight. It is convex, so a chord from below is no steeper. A search that stops at the first
- * sure sign overstates the value, and so half of the noise is given back. */
+ * straight. It is convex, so a chord from below is no steeper. */
 static double least_slope(const sign_search *self, const probe *at)
 {
     const probe *ends[] = {&self->low, &self->anchor};
     double chord = 0;
     for (size_t i = 0; i < LENGTH(ends); i++) {
-        double fall = at->value - ends[i]->value - hypot(at->noise, ends[i]->noise) / 2;
+        double fall = least_rise(ends[i], at);
         if (probe_sign(ends[i]) && ends[i]->x < at->x && isfinite(fall) && fall > at->noise) {
             chord = larger(chord, fall / (at->x - ends[i]->x));
         }
     }
     bool is_rising = probe_sign(&self->high) && at->slope > 0 &&
                      !(at->slope < FLAT * self->high.slope) && at->noise > QUIET * self->high.noise;
-    return is_rising && chord > STRAIGHT * at->slope ? smaller(chord, SLOPE_SHARE * at->slope) : 0;
+    return is_rising && chord > STRAIGHT * at->slope
+               ? smaller(chord, SLOPE_SHARE * slope_at(self, at))
+               : 0;
 }
 
 static void narrow(sign_search *self, const probe *at)
@@ -137,16 +166,20 @@ alphacalc_status sign_search_probe(sign_search *self, double x)
     if (isnan(at.slope) && probe_sign(high) && (sign >= 0 || x == self->doubt.x)) {
         at.slope = rise > high->noise + at.noise ? rise / (high->x - x) : high->slope;
     }
+    /* Newton's steps come down a convex function from above, and leave the lower end alone. */
+    bool has_descended = sign >= 0 && at.slope > FLAT * high->slope && at.value < high->value / 2 &&
+                         (sign > 0 || self->doubts == 0);
     if (sign) {
         self->anchor = sign < 0 ? self->low : self->anchor;
         *(sign < 0 ? &self->low : &self->high) = at;
+        calibrate_slopes(self);
     } else {
         self->doubt = at;
         self->doubted.low = self->doubts ? smaller(self->doubted.low, x) : x;
         self->doubted.high = self->doubts ? larger(self->doubted.high, x) : x;
         self->doubts++;
         self->spent += exp(self->refinement);
-        double blur = larger((at.limits.high - at.limits.low) / 2, at.noise) / at.slope;
+        double blur = larger((at.limits.high - at.limits.low) / 2, at.noise) / slope_at(self, &at);
         bool is_near =
             blur > 0 && blur < larger(x, self->scale) / 4 && !(at.slope < FLAT * high->slope);
         self->blur = is_near ? blur : self->blur;
@@ -157,7 +190,7 @@ alphacalc_status sign_search_probe(sign_search *self, double x)
     narrow(self, &at);
     double width = self->high.x - self->low.x;
     bool has_halved = !(width > self->last_width / 2) || self->last_width == 0;
-    self->stalls = has_halved ? 0 : self->stalls + 1;
+    self->stalls = has_halved || has_descended ? 0 : self->stalls + 1;
     self->last_width = has_halved ? width : self->last_width;
     return ALPHACALC_OK;
 }

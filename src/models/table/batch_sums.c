@@ -3,6 +3,8 @@
 #include "core/numeric.h"
 #include "linalg/vector.h"
 
+#include <stdbool.h>
+
 enum { LANES = 4 };
 
 /* Aligned as a double is, so that it can be read from anywhere in a row. */
@@ -40,7 +42,19 @@ static void add_short_rows(batch_sums *sums, const drawn_row *rows, size_t count
     sums->across += across;
 }
 
-/* The last lanes of a row overlap those before them, and are masked where they do. */
+/* The sums of four vectors, as one. */
+#define PAIR_SUMS(u, v)                                                                            \
+    (__builtin_shufflevector(u, v, 0, 4, 2, 6) + __builtin_shufflevector(u, v, 1, 5, 3, 7))
+#define HALF_SUMS(u, v)                                                                            \
+    (__builtin_shufflevector(u, v, 0, 1, 4, 5) + __builtin_shufflevector(u, v, 2, 3, 6, 7))
+#define LANE_SUMS(v) HALF_SUMS(PAIR_SUMS((v)[0], (v)[1]), PAIR_SUMS((v)[2], (v)[3]))
+
+#define COMBINED(weights, rows, i)                                                                 \
+    (((weights)[0] * LANES_AT((rows)[0] + (i)) + (weights)[1] * LANES_AT((rows)[1] + (i))) +       \
+     ((weights)[2] * LANES_AT((rows)[2] + (i)) + (weights)[3] * LANES_AT((rows)[3] + (i))))
+
+/* Four rows at a time share the loads of x, m, q and h. The last lanes of a row overlap those
+ * before them, and are masked where they do. */
 VECTORIZED static void add_rows(batch_sums *sums, const drawn_row *rows, size_t count)
 {
     size_t last = sums->dimension - LANES;
@@ -55,31 +69,45 @@ VECTORIZED static void add_rows(batch_sums *sums, const drawn_row *rows, size_t 
     lanes last_q = mask * LANES_AT(q + last);
     lanes last_h = {0};
     lanes across = {0};
-    double along = 0;
+    lanes along = {0};
     double pull = sums->pull;
-    for (const drawn_row *row = rows; row < rows + count; row++) {
-        const double *entries = row->entries;
-        lanes end = LANES_AT(entries + last);
-        lanes products = end * last_x;
-        lanes lever = end * last_m;
-        lanes size = end * end * last_q;
-        for (size_t i = 0; i < last; i += LANES) {
-            lanes a = LANES_AT(entries + i);
-            products += a * LANES_AT(x + i);
-            lever += a * LANES_AT(m + i);
-            size += a * a * LANES_AT(q + i);
+    for (size_t first = 0; first < count; first += LANES) {
+        const double *a[LANES];
+        lanes times;
+        lanes products[LANES];
+        lanes lever[LANES];
+        lanes size[LANES];
+#pragma GCC unroll 4
+        for (size_t k = 0; k < LANES; k++) {
+            bool is_there = first + k < count;
+            a[k] = rows[is_there ? first + k : first].entries;
+            times[k] = is_there ? rows[first + k].times : 0;
+            lanes end = LANES_AT(a[k] + last);
+            products[k] = end * last_x;
+            lever[k] = end * last_m;
+            size[k] = end * end * last_q;
         }
-        double c = LANE_SUM(products);
-        double kick = row->times * c;
-        along += row->times * square(c * LANE_SUM(lever) - pull);
-        across += kick * c * size;
-        last_h += kick * end;
         for (size_t i = 0; i < last; i += LANES) {
-            *(lanes *)(h + i) += kick * LANES_AT(entries + i);
+#pragma GCC unroll 4
+            for (size_t k = 0; k < LANES; k++) {
+                lanes entries = LANES_AT(a[k] + i);
+                products[k] += entries * LANES_AT(x + i);
+                lever[k] += entries * LANES_AT(m + i);
+                size[k] += entries * entries * LANES_AT(q + i);
+            }
+        }
+        lanes c = LANE_SUMS(products);
+        lanes kick = times * c;
+        lanes deviation = c * LANE_SUMS(lever) - pull;
+        along += times * deviation * deviation;
+        across += kick * c * LANE_SUMS(size);
+        last_h += COMBINED(kick, a, last);
+        for (size_t i = 0; i < last; i += LANES) {
+            *(lanes *)(h + i) += COMBINED(kick, a, i);
         }
     }
     *(lanes *)(h + last) += mask * last_h;
-    sums->along += along;
+    sums->along += LANE_SUM(along);
     sums->across += LANE_SUM(across);
 }
 

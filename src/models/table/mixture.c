@@ -131,9 +131,11 @@ void mixture_free(mixture *self)
 }
 
 /* Writes m, and returns m . E h. */
-static double find_gradient(const batch_source *source, const batch_target *target, double *m)
+static inline double find_gradient(const batch_source *source, const batch_target *target,
+                                   double *m)
 {
     double pull = 0;
+#pragma omp simd reduction(+ : pull)
     for (size_t i = 0; i < source->dimension; i++) {
         double mean = source->spectrum[i] * target->x[i];
         m[i] = target->q[i] * mean - target->p[i];
@@ -143,8 +145,8 @@ static double find_gradient(const batch_source *source, const batch_target *targ
 }
 
 /* The covariance of (a . x)(a . m) for two targets, if rows were Gaussian. */
-VECTORIZED static double likeness(const double *lx, const double *lm, const double *x,
-                                  const double *m, size_t d)
+static inline double likeness(const double *lx, const double *lm, const double *x, const double *m,
+                              size_t d)
 {
     double xx = 0;
     double mm = 0;
@@ -162,22 +164,23 @@ VECTORIZED static double likeness(const double *lx, const double *lm, const doub
 
 /* A tilt of the divergence K gains about K (2 r - 1) in the log, for a target whose own tilt is r
  * times it. Where that is a loss, it gives its share back to the true law. */
-static void find_shares(const mixture *self, const batch_target *target, const double *m,
-                        double shares[LAWS])
+static inline void find_shares(const mixture *self, const batch_target *target, const double *m,
+                               double shares[LAWS])
 {
     size_t d = self->source->dimension;
     size_t fits = self->fits < FITS ? self->fits : FITS;
     shares[PLAIN] = 1 - LONG_ROW_SHARE;
     shares[LONG_ROW] = LONG_ROW_SHARE;
+    double unit = 1 / target->rest;
+    double each = (1 - PLAIN_SHARE - LONG_ROW_SHARE) / (double)fits;
     for (size_t k = 0; k < fits; k++) {
         const double *sides = self->side_shares[k];
         const double *lx = self->levers + 2 * d * k;
-        double r =
-            sides[0] + sides[1] > 0 ? likeness(lx, lx + d, target->x, m, d) / target->rest : 0;
+        double r = sides[0] + sides[1] > 0 ? likeness(lx, lx + d, target->x, m, d) * unit : 0;
         for (size_t side = 0; side < SIDES; side++) {
             double gain = self->divergences[k][side] * (2 * (side == OVERSHOOT ? fabs(r) : r) - 1);
             double kept = gain < 0 && sides[side] > 0 ? larger(exp(gain), LEAST_KEPT) : 1;
-            double share = kept * sides[side] * (1 - PLAIN_SHARE - LONG_ROW_SHARE) / (double)fits;
+            double share = kept * sides[side] * each;
             shares[FITTED + SIDES * k + side] = share;
             shares[PLAIN] -= share;
         }
@@ -213,46 +216,73 @@ void mixture_fit(mixture *self, const batch_target *target, bool replaces_all)
     rescale(lm, target->rest / larger(likeness(lx, lm, target->x, m, d), DBL_MIN), d);
 }
 
-static inline size_t draw_row(const cell *cells, size_t n, gsl_rng *generator)
+/* The generator runs ahead of the look-ups, so that they need not wait for each other. */
+static inline void draw_indices(const cell *cells, size_t n, gsl_rng *generator, size_t count,
+                                size_t indices[CHUNK])
 {
-    double place = gsl_rng_uniform(generator) * (double)n;
-    size_t choices[2] = {(size_t)(long)place};
-    choices[1] = cells[choices[0]].other;
-    return choices[place - (double)(long)choices[0] >= cells[choices[0]].cut];
+    double places[CHUNK];
+    for (size_t k = 0; k < count; k++) {
+        places[k] = gsl_rng_uniform(generator) * (double)n;
+    }
+    for (size_t k = 0; k < count; k++) {
+        long own = (long)places[k];
+        size_t is_past = places[k] - (double)own >= cells[own].cut;
+        indices[k] = (size_t)own + is_past * (cells[own].other - (size_t)own);
+    }
 }
 
-VECTORIZED static void draw_rows(const mixture *self, size_t law, batch_sums *sums,
-                                 double log_odds[LAWS], gsl_rng *generator)
+VECTORIZED static void add_chunk(const mixture *self, const size_t *indices, drawn_row *rows,
+                                 size_t count, batch_sums *sums, double log_odds[LAWS])
+{
+    double added[LAWS] = {0};
+    for (size_t k = 0; k < count; k++) {
+        rows[k].entries = self->source->rows[indices[k]].entries;
+        add_multiple(added, rows[k].times, self->log_ratios[indices[k]], LAWS);
+    }
+    add_multiple(log_odds, 1, added, LAWS);
+    batch_sums_add(sums, rows, count);
+}
+
+static void draw_rows(const mixture *self, size_t law, batch_sums *sums, double log_odds[LAWS],
+                      gsl_rng *generator)
 {
     size_t n = self->source->count;
     const cell *cells = self->cells + law * n;
     unsigned left = (unsigned)self->source->b;
     bool is_counted = draws_counts(self->source);
     bool is_tallied = !is_counted && left >= n && n <= MOST_TALLIED;
+    size_t indices[CHUNK];
+    drawn_row rows[CHUNK];
     unsigned tally[MOST_TALLIED];
     if (is_tallied) {
         memset(tally, 0, n * sizeof *tally);
-        for (unsigned k = 0; k < left; k++) {
-            tally[draw_row(cells, n, generator)]++;
+    }
+    for (unsigned drawn = 0; !is_counted && drawn < left; drawn += CHUNK) {
+        size_t count = left - drawn < CHUNK ? left - drawn : CHUNK;
+        draw_indices(cells, n, generator, count, indices);
+        for (size_t k = 0; k < count; k++) {
+            rows[k].times = 1;
+        }
+        for (size_t k = 0; is_tallied && k < count; k++) {
+            tally[indices[k]]++;
+        }
+        if (!is_tallied) {
+            add_chunk(self, indices, rows, count, sums, log_odds);
         }
     }
-    for (size_t next = 0; left > 0;) {
-        drawn_row rows[CHUNK];
+    for (size_t j = 0; (is_counted || is_tallied) && left > 0;) {
         size_t count = 0;
-        while (count < CHUNK && left > 0) {
-            size_t j = is_counted || is_tallied ? next++ : draw_row(cells, n, generator);
-            unsigned times = is_tallied ? tally[j] : 1;
-            if (is_counted) {
-                times = cells[j].cut < 1 && next < n
-                            ? gsl_ran_binomial(generator, cells[j].cut, left)
-                            : left;
-            }
-            rows[count] = (drawn_row){self->source->rows[j].entries, times};
-            add_multiple(log_odds, times, self->log_ratios[j], LAWS);
+        for (; count < CHUNK && left > 0; j++) {
+            unsigned times = is_tallied ? tally[j]
+                             : cells[j].cut < 1 && j + 1 < n
+                                 ? gsl_ran_binomial(generator, cells[j].cut, left)
+                                 : left;
+            indices[count] = j;
+            rows[count].times = times;
             count += times > 0;
             left -= times;
         }
-        batch_sums_add(sums, rows, count);
+        add_chunk(self, indices, rows, count, sums, log_odds);
     }
 }
 
@@ -272,7 +302,8 @@ static double log_mean(const double shares[LAWS], const double log_odds[LAWS])
 
 /* The rows are independent, so the products of different rows' deviations have the mean 0: a square
  * of the batch's deviation, less the rows' own squares. */
-batch mixture_draw(const mixture *self, const batch_target *target, gsl_rng *generator, double *h)
+VECTORIZED static batch draw_batch(const mixture *self, const batch_target *target,
+                                   gsl_rng *generator, double *h)
 {
     const double *l = self->source->spectrum;
     size_t d = self->source->dimension;
@@ -289,17 +320,24 @@ batch mixture_draw(const mixture *self, const batch_target *target, gsl_rng *gen
     memset(h, 0, d * sizeof *h);
     draw_rows(self, law, &sums, log_odds, generator);
     rescale(h, 1 / b, d);
-    double across = 0;
-    for (size_t i = 0; i < d; i++) {
-        double mean = l[i] * target->x[i];
-        across += target->q[i] * (square(h[i] - mean) + mean * (2 * h[i] - mean) / b);
-    }
     batch drawn = {-log_mean(shares, log_odds), 0, 0};
     if (b > 1) {
+        double across = 0;
+        double share = 1 / b;
+#pragma omp simd reduction(+ : across)
+        for (size_t i = 0; i < d; i++) {
+            double mean = l[i] * target->x[i];
+            across += target->q[i] * (square(h[i] - mean) + mean * (2 * h[i] - mean) * share);
+        }
         drawn.along = square(dot(m, h, d) - sums.pull) - sums.along / (b * b);
         drawn.across = across - sums.across / (b * b);
     }
     return drawn;
+}
+
+batch mixture_draw(const mixture *self, const batch_target *target, gsl_rng *generator, double *h)
+{
+    return draw_batch(self, target, generator, h);
 }
 
 double mixture_draw_work(const batch_source *source)
