@@ -107,7 +107,8 @@ static alphacalc_status close_in(option_reader *reader, probe before, probe afte
     bool is_accepted = path->status == ALPHACALC_OK && problem_has(path->trial, OPTION_SAMPLES) &&
                        context_seconds_left(caller) > 0;
     if (status != ALPHACALC_OK && !is_accepted) {
-        return fall_short(path, search.known);
+        interval known = sign_search_bracket(&search);
+        return fall_short(path, (interval){larger(known.low, path->floor), known.high});
     }
     *zero = sign_search_zero(&search);
     return ALPHACALC_OK;

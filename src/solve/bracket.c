@@ -102,6 +102,16 @@ static alphacalc_status close_in_on_two(order_reader *reader, sign_search *searc
     return status;
 }
 
+static interval bracket_of(const sign_search *search, enclosure at_two)
+{
+    if (isinf(search->known.low)) {
+        return search->known;
+    }
+    interval known = sign_search_bracket(search);
+    return (interval){larger(known.low, at_two.high < 0 ? 2 : 0),
+                      smaller(known.high, at_two.low > 0 ? 2 : INFINITY)};
+}
+
 static alphacalc_status fall_short(const setting *run, const sign_search *search, enclosure rho)
 {
     call_context *caller = run->caller;
@@ -141,7 +151,7 @@ alphacalc_status bracket_alpha(const setting *run, rate *source, alphacalc_estim
         status = sign_search_step(&search);
     }
     search.known.low = is_light && probe_sign(&search.low) ? INFINITY : search.known.low;
-    run->caller->known = search.known;
+    run->caller->known = bracket_of(&search, reader.at_two);
     run->caller->known_rho = (interval){reader.rho.low, reader.rho.high};
     bool is_accepted = has_rho && run->samples > 0 && isfinite(search.known.high) &&
                        context_seconds_left(run->caller) > 0;

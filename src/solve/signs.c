@@ -36,9 +36,11 @@ enum { MOST_DOUBTS = 3, MOST_STALLS = 2 };
 #define SLOPE_SHARE 0.9
 
 /* A reading's own slope can be this many times too small, since it leaves out how the law of the
- * directions moves with x. Two readings whose slopes are within LIKE_SLOPES show by how much. */
+ * directions moves with x. Two readings show by how much, if their slopes are within LIKE_SLOPES
+ * and their x within LIKE_PLACES. */
 #define MOST_STEEPNESS 2.5
 #define LIKE_SLOPES 2.5
+#define LIKE_PLACES 1.2
 
 /* Without a budget, the probes in doubt may take this many times the first effort in all, which is
  * about half a minute; and more for a smaller tolerance than the usual one. */
@@ -66,7 +68,7 @@ static void calibrate_slopes(sign_search *self)
 {
     const probe *low = &self->low;
     const probe *high = &self->high;
-    if (probe_sign(low) && probe_sign(high) && low->slope > 0 &&
+    if (probe_sign(low) && probe_sign(high) && high->x < LIKE_PLACES * low->x && low->slope > 0 &&
         high->slope < LIKE_SLOPES * low->slope && low->slope < LIKE_SLOPES * high->slope) {
         double foreseen = (low->slope + high->slope) / 2 * (high->x - low->x);
         self->steepness = clamp(least_rise(low, high) / foreseen, 1, MOST_STEEPNESS);
@@ -107,6 +109,24 @@ alphacalc_estimate sign_search_zero(const sign_search *self)
     double zero = newton_zero(self);
     zero = isnan(zero) ? centre : clamp(zero, centre - slack, centre + slack);
     return (alphacalc_estimate){zero, larger(high - zero, zero - low) + ROUNDOFF * zero};
+}
+
+/* How far an end would move if its reading were off by twice its error. */
+static double margin_of(const sign_search *self, const probe *end, double known)
+{
+    if (known != end->x) {
+        return (self->known.high - self->known.low) / 4;
+    }
+    double margin = (2 * end->noise - fabs(end->value)) / slope_at(self, end);
+    return end->slope > 0 && margin > 0 ? smaller(margin, WIDEST_LINE * end->x) : 0;
+}
+
+/* A search that falls short has looked at many signs near the zero, and may have been misled. */
+interval sign_search_bracket(const sign_search *self)
+{
+    interval known = self->known;
+    return (interval){larger(known.low - margin_of(self, &self->low, known.low), 0),
+                      known.high + margin_of(self, &self->high, known.high)};
 }
 
 bool sign_search_is_done(const sign_search *self)

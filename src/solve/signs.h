@@ -58,6 +58,9 @@ alphacalc_status sign_search_step(sign_search *self);
 /* The likeliest zero, and its distance from the further end of `known`. */
 alphacalc_estimate sign_search_zero(const sign_search *self);
 
+/* What to report of a search that is not done: `known`, with a margin. */
+interval sign_search_bracket(const sign_search *self);
+
 bool sign_search_is_done(const sign_search *self);
 
 #endif

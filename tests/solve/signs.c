@@ -93,10 +93,11 @@ TEST(a_search_that_is_refused_more_effort_still_has_a_bracket)
         line.least_noise = line.noise;
         sign_search search;
         refused += seek(&line, &search) == ALPHACALC_INACCURATE;
-        misses += !(search.known.low <= line.zero && line.zero <= search.known.high);
+        interval known = sign_search_bracket(&search);
+        misses += !(known.low <= line.zero && line.zero <= known.high);
     }
     assert_in_range(refused, TRIALS / 10, TRIALS);
-    assert_in_range(misses, 0, TRIALS / 50);
+    assert_in_range(misses, 0, TRIALS / 500);
 }
 
 int main(void)
