@@ -34,8 +34,10 @@
 /* Below this order, the slowest axis has a say in the sign. */
 #define KICKED_ORDER 1.5
 
-/* rho is wanted only roughly: to this share of itself. */
+/* rho is wanted only roughly: to this share of itself, or from this share of a dear first reading.
+ */
 #define RHO_TOL 0.1
+#define RHO_SHARE 0.25
 
 enum { MOST_STARTS = 2 * MOST_CHOSEN + 2 };
 
@@ -170,9 +172,10 @@ static enclosure combine(const sampled_rate *self, enclosure known)
 
 static double most_steps(const sampled_rate *self)
 {
+    const moment *task = &self->task;
+    double least = least_steps(&task->sgd) * (task->has_sign ? RHO_SHARE : 1);
     return self->run->samples > 0 ? larger(self->run->samples, FEWEST_SAMPLES)
-                                  : self->effort * larger(FIRST_WORK / step_work(&self->task),
-                                                          least_steps(&self->task.sgd));
+                                  : self->effort * larger(FIRST_WORK / step_work(task), least);
 }
 
 static bool is_settled(const sampled_rate *self, enclosure found, enclosure known)

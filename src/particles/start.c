@@ -19,9 +19,11 @@ enum { FRUGAL_MEMBERS = 2 };
 enum { MOST_MEMBERS = 8192 };
 #define MOST_COORDINATES 8e6
 
-/* The bulk's particles are kept for an order within this ratio. Those of a direction never are, nor
- * for a larger population: a small one loses its direction by chance, and seldom finds it again. */
+/* The bulk's particles are kept for an order within this ratio. Those of a direction never are, and
+ * only so many of them are kept for a larger population: a small one loses its direction by chance,
+ * and seldom finds it again. */
 #define NEARBY_ORDER 1.1
+enum { MEMBERS_TO_KEEP = 32 };
 
 /* Particles whose moment has fallen by this much, in the log, stand for no direction any more. */
 #define ASTRAY_FALL 20
@@ -103,8 +105,10 @@ static bool begin(start *self, const moment *task, uint64_t seed)
         self->system = system_new(task, self->direction, self->is_slowest, seed);
     }
     self->past.length = first_window(&task->sgd);
+    self->grown_age = 0;
     if (self->is_kept) {
-        return self->is_kept = system_carry_on(self->system, self->members);
+        system_carry_on(self->system);
+        return true;
     }
     self->restart_s = task->s;
     self->age = self->height = self->fall = 0;
@@ -203,14 +207,18 @@ static void consider_growing(start *self, const moment *task, const summary *fou
         self->members *= (double)(4 * self->members) <= smaller(room, MOST_MEMBERS) ? 4 : 2;
         self->past.count = 0;
         self->skips_burn_in = true;
-    } else if (has_room && !is_first && found->drift == 0 &&
+    } else if (has_room && !is_first && found->drift == 0 && self->age >= 2 * self->grown_age &&
                found->bias > larger(0.6 * found->noise, unrelaxed)) {
         bool is_far = found->bias > 2 * found->noise &&
                       (double)(4 * self->members) <= smaller(room, MOST_MEMBERS);
+        self->is_kept = !self->direction || self->members >= MEMBERS_TO_KEEP;
         self->members *= is_far ? 4 : 2;
-        self->is_kept = !self->direction;
-        self->least_age = self->age;
-        self->past.count = 0;
+        if (is_far || !self->is_kept) {
+            self->least_age = self->age;
+            self->past.count = 0;
+        } else {
+            self->grown_age = self->age;
+        }
     }
 }
 
@@ -236,6 +244,9 @@ static void take_reading(start *self, const moment *task)
 alphacalc_status start_advance(start *self, const moment *task, uint64_t seed, bool is_resumed)
 {
     if (self->past.count == 0 && !begin(self, task, seed)) {
+        return ALPHACALC_NO_MEMORY;
+    }
+    if (!system_grow(self->system, self->members)) {
         return ALPHACALC_NO_MEMORY;
     }
     if (is_resumed) {

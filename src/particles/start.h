@@ -26,6 +26,7 @@ typedef struct {
     double height, fall;            /* log of its moment below its peak: now, and at worst */
     double first_decay, last_decay; /* by the mean step, in the first window and the latest */
     double least_age;   /* before a reading: a larger population must get as far as the last */
+    double grown_age;   /* at which the population last grew and kept its history */
     bool skips_burn_in; /* the last period, with fewer particles, serves as one */
     bool is_kept;       /* the next window goes on with the same particles */
 } start;

@@ -225,20 +225,20 @@ static void multiply(particle_system *self, size_t copies)
     }
 }
 
-bool system_carry_on(particle_system *self, size_t members)
+bool system_grow(particle_system *self, size_t members)
 {
-    if (!make_room(self, members)) {
-        return false;
-    }
-    multiply(self, members / self->members);
-    for (size_t i = 0; i < REPLICAS * members; i++) {
+    return members == self->most || make_room(self, members);
+}
+
+void system_carry_on(particle_system *self)
+{
+    for (size_t i = 0; i < REPLICAS * self->members; i++) {
         normalize(self, i, 0);
     }
     if (self->stepsizes) {
         stepsizes_aim(self->stepsizes, self->task->s, false);
     }
     self->since_aim = 0;
-    return true;
 }
 
 void system_resume(particle_system *self)

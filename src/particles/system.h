@@ -16,9 +16,12 @@ void system_free(particle_system *self);
 /* Puts `members` particles of each replica at the start. False if memory runs out. */
 bool system_restart(particle_system *self, size_t members);
 
-/* Carries the particles over to the task's present order, and copies them to make `members`, a
- * multiple of their number. False if memory runs out. */
-bool system_carry_on(particle_system *self, size_t members);
+/* From the next step on the particles are copied to make `members`, a power of two times their
+ * number. False if memory runs out. */
+bool system_grow(particle_system *self, size_t members);
+
+/* Carries the particles over to the task's present order. */
+void system_carry_on(particle_system *self);
 
 /* Tells the sampler of batches that it has served other particles since the last step. */
 void system_resume(particle_system *self);

@@ -46,6 +46,7 @@ enum { MOST_DOUBTS = 3, MOST_STALLS = 2 };
  * about half a minute; and more for a smaller tolerance than the usual one. */
 #define PATIENCE 1000
 #define USUAL_TOL 0.01
+#define MOST_LENIENCE 4.0
 
 static double goal_at(const sign_search *self, double x)
 {
@@ -274,6 +275,9 @@ static bool can_dwell(const sign_search *self)
 static bool refine(sign_search *self, double factor)
 {
     double patience = PATIENCE * larger(square(USUAL_TOL / self->tol), 1);
+    /* The nearer the goal, the likelier it is that more effort gets there. */
+    double excess = (self->known.high - self->known.low) / (2 * goal_at(self, self->known.low));
+    patience *= clamp(square(2 / excess), 1 / MOST_LENIENCE, MOST_LENIENCE);
     self->doubts = self->stalls = 0;
     self->blur /= factor;
     self->refinement += 2 * log(factor);
