@@ -50,7 +50,7 @@ static void study_axis(const recursion *sgd, const candidate *along, double s, d
     line->period = axis_map(sgd, line->variance, NULL);
     double mean_decay = smaller(-form_map_growth(&line->period) / (2 * period), 10);
     double own_decay = mean_decay;
-    if (sgd->period > 1 && s > 2) {
+    if (sgd->period > 1 && s > 2 && isfinite(s)) {
         own_noise(sgd, along, s, line->own);
         line->period = axis_map(sgd, line->variance, line->own);
         own_decay = smaller(-form_map_growth(&line->period) / (2 * period), 10);
@@ -97,6 +97,16 @@ static void store(guide *self, const recursion *sgd, const axis *axes, size_t no
             entries[d + i] = axes[i].current.xv;
             entries[2 * d + i] = 1.001 * axes[i].current.vv;
         }
+    }
+}
+
+static void store_euclidean(guide *self, const recursion *sgd, axis *axes, size_t nodes)
+{
+    for (size_t i = 0; i < sgd->rows->dimension; i++) {
+        axes[i].current = (form){1, 0, 0};
+    }
+    for (size_t node = 0; node < nodes; node++) {
+        store(self, sgd, axes, node, 0);
     }
 }
 
@@ -240,11 +250,15 @@ bool guide_init(guide *self, const recursion *sgd, double s)
             axes[i].current = axes[i].start;
         }
     }
-    restart(axes, d);
-    double theta = sgd->period > 1 ? balance(sgd, axes) : 1;
-    store(self, sgd, axes, 0, 0);
-    if (sgd->period > 1) {
-        sweep(sgd, axes, theta, self);
+    if (isinf(s)) {
+        store_euclidean(self, sgd, axes, nodes);
+    } else {
+        restart(axes, d);
+        double theta = sgd->period > 1 ? balance(sgd, axes) : 1;
+        store(self, sgd, axes, 0, 0);
+        if (sgd->period > 1) {
+            sweep(sgd, axes, theta, self);
+        }
     }
     free(axes);
     find_paces(self, sgd);

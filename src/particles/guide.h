@@ -22,7 +22,8 @@ typedef struct {
     size_t slowest;
 } guide;
 
-/* For s >= 2. False if memory runs out. The guide is then still safe to free. */
+/* For s >= 2. Without momentum s may be infinite, which gives the Euclidean norm. False if memory
+ * runs out. The guide is then still safe to free. */
 bool guide_init(guide *self, const recursion *sgd, double s);
 void guide_free(guide *self);
 

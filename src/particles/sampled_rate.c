@@ -249,7 +249,19 @@ static entry *next_start(sampled_rate *self, enclosure found, enclosure known)
 }
 
 /* Of two starts that have joined, the one that was longer on the way is dropped, since the other
- * will be there again after a restart. */
+ * will be there again after a restart. The bulk answers for no direction above s = 2. */
+static bool outlasts(const sampled_rate *self, const start *first, const start *second)
+{
+    bool doubts[2] = {spreading(self, first) > 0, spreading(self, second) > 0};
+    if (doubts[0] != doubts[1]) {
+        return doubts[1];
+    }
+    if (self->task.s > 2 && (!first->direction || !second->direction)) {
+        return first->direction;
+    }
+    return first->first_value > second->first_value;
+}
+
 static void look_for_joins(sampled_rate *self, entry *moved)
 {
     for (entry *other = self->starts; other < self->starts + self->count; other++) {
@@ -259,13 +271,11 @@ static void look_for_joins(sampled_rate *self, entry *moved)
             system_overlap(moved->particles.system, other->particles.system) < JOINED) {
             continue;
         }
-        double doubts[2] = {spreading(self, &moved->particles), spreading(self, &other->particles)};
-        bool keeps_moved = (doubts[0] > 0) != (doubts[1] > 0)
-                               ? doubts[0] == 0
-                               : moved->particles.first_value > other->particles.first_value;
+        bool keeps_moved = outlasts(self, &moved->particles, &other->particles);
         entry *dropped = keeps_moved ? other : moved;
         entry *kept = keeps_moved ? moved : other;
-        if (dropped->particles.limits[WHOLE_NORM].low > kept->particles.limits[WHOLE_NORM].high) {
+        const enclosure *own = &kept->particles.limits[WHOLE_NORM];
+        if (dropped->particles.limits[WHOLE_NORM].low > own->likely + own->noise / 2) {
             continue;
         }
         dropped->joined_up_to = JOINED_RATIO * self->task.s;

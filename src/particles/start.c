@@ -33,6 +33,16 @@ enum { MEMBERS_TO_KEEP = 32 };
 #define CLOSE_GAIN 0.85
 enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 
+/* At a high order, a table's moment can rest on particular runs of rows, which the guide misjudges
+ * by a power of s. So a log lambda within NEAR_ONE below 0 is believed only of so many members for
+ * each unit of s, and one within VERY_NEAR_ONE only after so many generations: as far as
+ * SURENESS_WORK nanoseconds allow. */
+#define NEAR_ONE 1.0
+#define VERY_NEAR_ONE 0.05
+#define AGE_PER_ORDER 6
+#define MEMBERS_PER_ORDER 4
+#define SURENESS_WORK 5e7
+
 /* The share of its gain from noise by which an axis that has not relaxed is taken to be off. */
 #define UNRELAXED_SHARE 0.5
 
@@ -176,13 +186,29 @@ static bool is_astray(const start *self, const moment *task)
 
 /* A direction that all but sustained itself at first may have been lost only by chance, and the
  * more so if the particles have since left it for slower axes. */
-static size_t members_to_be_sure(const start *self, const moment *task)
+static size_t members_to_be_sure(const start *self, const moment *task, const summary *found)
 {
-    if (!self->direction || self->is_slowest || task->s < 2 || is_long_cycle(&task->sgd) ||
-        self->first_value < (CLOSE_GAIN - 1) * self->first_decay) {
+    if (self->is_slowest || task->s < 2 || is_long_cycle(&task->sgd)) {
         return 0;
     }
-    return self->last_decay < self->first_decay / 2 ? MEMBERS_IF_LOST : MEMBERS_IF_CLOSE;
+    size_t members = 0;
+    if (self->direction && self->first_value > (CLOSE_GAIN - 1) * self->first_decay) {
+        members = self->last_decay < self->first_decay / 2 ? MEMBERS_IF_LOST : MEMBERS_IF_CLOSE;
+    }
+    size_t more = FEWEST_MEMBERS;
+    double work = least_steps(&task->sgd) * step_work(task) / FEWEST_MEMBERS;
+    while (!task->sgd.rows->is_gaussian && found->value > -NEAR_ONE / task->s &&
+           (double)more < MEMBERS_PER_ORDER * task->s && 2 * (double)more * work < SURENESS_WORK) {
+        more *= 2;
+    }
+    return more > members && more > FEWEST_MEMBERS ? more : members;
+}
+
+static bool is_too_young(const start *self, const moment *task, const summary *found)
+{
+    return !task->sgd.rows->is_gaussian && !self->is_slowest && found->value < 0 &&
+           found->value > -VERY_NEAR_ONE / task->s && self->age < AGE_PER_ORDER * task->s &&
+           self->steps * step_work(task) < 2 * SURENESS_WORK;
 }
 
 /* Decides on a larger population for the next window, if its bias is what stands in the way. */
@@ -193,7 +219,7 @@ static void consider_growing(start *self, const moment *task, const summary *fou
         MOST_COORDINATES / (double)(REPLICAS * task->sgd.order * task->sgd.rows->dimension);
     bool has_room = (double)(2 * self->members) <= smaller(room, MOST_MEMBERS);
     bool is_first = self->age <= (double)(first_window(&task->sgd) * fewest_windows(&task->sgd));
-    size_t needed = members_to_be_sure(self, task);
+    size_t needed = members_to_be_sure(self, task, found);
     bool is_too_few = found->value < 0 && self->members < needed && (double)needed <= room;
     if (is_too_few ||
         (!is_astray(self, task) && found->value < 0 && history_is_uneven(&self->past))) {
@@ -237,6 +263,9 @@ static void take_reading(start *self, const moment *task)
     if (whole.has_vanished && task->s <= RHO_ORDER && !task->sgd.rows->is_gaussian) {
         self->limits[WHOLE_NORM] = self->limits[FAST_NORM] =
             (enclosure){-INFINITY, -INFINITY, -INFINITY, 0, NAN};
+    }
+    if (is_too_young(self, task, &whole)) {
+        self->limits[WHOLE_NORM].high = larger(self->limits[WHOLE_NORM].high, -whole.value);
     }
     consider_growing(self, task, &whole, unrelaxed);
 }

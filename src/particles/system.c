@@ -14,6 +14,12 @@
 /* A population is resampled once its effective size falls below this share. */
 #define RESAMPLE_BELOW 0.7
 
+/* Above this order, a table's best run of rows can begin with steps that cost nearly all of a
+ * particle's weight. This share of the offspring therefore follows the eighth root of the weights.
+ */
+#define SCOUTING_ORDER 20
+#define SCOUT_SHARE 0.25
+
 /* The sampler of batches may spend this share of a generation's work on fitting itself. */
 #define ADAPTING_SHARE 0.2
 
@@ -28,10 +34,11 @@
 
 /* Its state has the length 1 in the whole norm. */
 typedef struct {
-    double mass;  /* its weight times its importance; these sum to 1 in a population */
-    double fast;  /* the squared length in the fast norm */
-    double boost; /* its importance: fast^(splitting / 2) */
-    size_t state; /* of the chain */
+    double mass;   /* its weight times its importance; these sum to 1 in a population */
+    double fast;   /* the squared length in the fast norm */
+    double boost;  /* its importance: fast^(splitting / 2) */
+    double chance; /* of being resampled */
+    size_t state;  /* of the chain */
     size_t offspring;
 } particle;
 
@@ -362,19 +369,42 @@ static double move_particle(particle_system *self, const generation *now, size_t
     return log_factor + log(member->mass * drawn.ratio);
 }
 
-/* Systematic resampling, in place: further offspring take the places of those without any. */
-static void resample(particle_system *self, size_t first, gsl_rng *generator)
+/* Sets each particle's chance of offspring, and returns the sum of their squares. */
+static double set_chances(particle *members, size_t count, bool has_scouts)
+{
+    double tempered = 0;
+    double squares = 0;
+    for (size_t i = 0; has_scouts && i < count; i++) {
+        tempered += members[i].chance = sqrt(sqrt(sqrt(members[i].mass)));
+    }
+    for (size_t i = 0; i < count; i++) {
+        members[i].chance = has_scouts ? (1 - SCOUT_SHARE) * members[i].mass +
+                                             SCOUT_SHARE * members[i].chance / tempered
+                                       : members[i].mass;
+        squares += square(members[i].chance);
+    }
+    return squares;
+}
+
+/* Systematic resampling, in place: further offspring take the places of those without any. Returns
+ * the factor by which the total mass changed, whose mean is 1. */
+static double resample(particle_system *self, size_t first, gsl_rng *generator)
 {
     particle *members = self->particles + first;
     size_t count = self->members;
     double reach = gsl_rng_uniform(generator);
+    double sum = 0;
     size_t born = 0;
     for (size_t i = 0; i < count; i++) {
-        reach += members[i].mass * (double)count;
+        reach += members[i].chance * (double)count;
         size_t total = i + 1 < count && reach < (double)count ? (size_t)reach : count;
         members[i].offspring = total - born;
-        members[i].mass = 1 / (double)count;
+        members[i].mass = members[i].chance > 0 ? members[i].mass / members[i].chance : 1;
+        sum += members[i].mass * (double)members[i].offspring;
         born = total;
+    }
+    for (size_t i = 0; i < count; i++) {
+        members[i].mass /= sum;
     }
     for (size_t i = 0, hole = 0; i < count; i++) {
         for (; members[i].offspring > 1; members[i].offspring--) {
@@ -387,6 +417,7 @@ static void resample(particle_system *self, size_t first, gsl_rng *generator)
                    self->width * sizeof(double));
         }
     }
+    return sum / (double)count;
 }
 
 /* Keeps every so manyth of the resampled particles, from a random one on. */
@@ -395,6 +426,7 @@ static void thin(particle_system *self, size_t stride)
     size_t kept = self->members / stride;
     for (size_t r = 0; r < REPLICAS; r++) {
         gsl_rng *generator = &self->replicas[r].stream.generator;
+        set_chances(self->particles + r * self->members, self->members, false);
         resample(self, r * self->members, generator);
         size_t offset = gsl_rng_uniform_int(generator, stride);
         for (size_t i = r * kept; i < (r + 1) * kept; i++) {
@@ -428,17 +460,18 @@ static void move_replica(particle_system *self, const generation *now, size_t r)
         top = larger(top, members[i].mass);
     }
     double sum = 0;
-    double squares = 0;
     for (size_t i = 0; i < self->members; i++) {
         sum += members[i].mass = exp(members[i].mass - top);
     }
     for (size_t i = 0; i < self->members; i++) {
-        squares += square(members[i].mass /= sum);
+        members[i].mass /= sum;
+    }
+    bool has_scouts = self->task->s > SCOUTING_ORDER && !self->task->sgd.rows->is_gaussian;
+    double squares = set_chances(members, self->members, has_scouts);
+    if (squares * RESAMPLE_BELOW * (double)self->members > 1) {
+        sum *= resample(self, first, generator);
     }
     self->replicas[r].log_mass = top + log(sum);
-    if (squares * RESAMPLE_BELOW * (double)self->members > 1) {
-        resample(self, first, generator);
-    }
 }
 
 /* The particle at the quantile u of a replica's mass. */

@@ -160,6 +160,8 @@ static void narrow(sign_search *self, const probe *at)
 {
     interval ends = {self->low.x, self->high.x};
     interval known = {larger(self->known.low, ends.low), smaller(self->known.high, ends.high)};
+    /* A longer reading at the same x takes the place of the one that drew the line. */
+    known = at->x == self->line_x && isfinite(at->limits.high - at->limits.low) ? ends : known;
     self->known = known.low < known.high ? known : ends;
     double slope = least_slope(self, at);
     if (slope > 0 && fabs(at->value) < NEAR * at->noise) {
@@ -170,7 +172,10 @@ static void narrow(sign_search *self, const probe *at)
                     ends.high)};
         double widest =
             smaller(self->known.high - self->known.low, WIDEST_LINE * larger(at->x, self->scale));
-        self->known = known.high - known.low < widest ? known : self->known;
+        if (known.high - known.low < widest) {
+            self->known = known;
+            self->line_x = at->x;
+        }
     }
 }
 

@@ -13,8 +13,8 @@ typedef struct {
 } family;
 
 static const family plain_families[] = {
-    {draw_spectrum, 0.22, 0.25},   {draw_table, 0.20, 0},         {draw_axes, 0.34, 0.35},
-    {draw_noisy_axes, 0.17, 0.45}, {draw_flat_spectrum, 0.07, 0},
+    {draw_spectrum, 0.22, 0.25}, {draw_table, 0.20, 0},         {draw_axes, 0.30, 0.35},
+    {draw_few_rows, 0.04, 0},    {draw_noisy_axes, 0.17, 0.45}, {draw_flat_spectrum, 0.07, 0},
 };
 
 static const family momentum_families[] = {

@@ -56,6 +56,7 @@ bool scale_to_even_order(known_problem *known, size_t s);
 bool draw_spectrum(gsl_rng *random, known_problem *known);
 bool draw_flat_spectrum(gsl_rng *random, known_problem *known);
 bool draw_table(gsl_rng *random, known_problem *known);
+bool draw_few_rows(gsl_rng *random, known_problem *known);
 bool draw_axes(gsl_rng *random, known_problem *known);
 bool draw_noisy_axes(gsl_rng *random, known_problem *known);
 bool draw_axes_with_optimizer(gsl_rng *random, known_problem *known);

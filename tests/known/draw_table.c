@@ -72,3 +72,17 @@ bool draw_table(gsl_rng *random, known_problem *known)
     draw_optimizer(random, known);
     return scale_to_even_order(known, s);
 }
+
+/* At a high order, the moment of a few rows in a plane rests on particular runs of them. */
+bool draw_few_rows(gsl_rng *random, known_problem *known)
+{
+    known->family = "few_rows";
+    known->d = 2;
+    known->b = between(random, 1, 3);
+    known->rows = between(random, 2, 6);
+    known->cells = zeroed(known->rows * known->d, sizeof(double));
+    draw_cells(random, known, GAUSSIAN);
+    known->schedule = draw_schedule(random, 0.2);
+    return known->schedule.law != KNOWN_LONG_CYCLE &&
+           scale_to_even_order(known, 2 * between(random, 7, 12));
+}

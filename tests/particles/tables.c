@@ -60,8 +60,8 @@ TEST(a_harmless_line_beside_a_block_changes_nothing)
 {
     static const double block[] = {2, 0.5, -1, 1.5, 0.3, 1, 0, 0};
     static const double whole[] = {2, 0.5, 0, -1, 1.5, 0, 0.3, 1, 0, 0, 0, 1};
-    alphacalc_estimate alone = index_of(problem_with_table(block, 4, 2, "b=2 eta=0.9"));
-    alphacalc_estimate beside = index_of(problem_with_table(whole, 4, 3, "b=2 eta=0.9 seed=2"));
+    alphacalc_estimate alone = index_of(problem_with_table(block, 4, 2, "b=2 eta=0.7"));
+    alphacalc_estimate beside = index_of(problem_with_table(whole, 4, 3, "b=2 eta=0.7 seed=2"));
     assert_covers(beside, alone.value, alone.error);
 }
 

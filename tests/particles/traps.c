@@ -123,6 +123,29 @@ TEST(one_long_row_among_a_thousand)
     }
 }
 
+/* The truths are those of the step's operator on polynomials of degree 24, 40 and 16. */
+TEST(a_tail_that_rests_on_a_run_of_different_rows)
+{
+    static const struct {
+        double table[12];
+        size_t count;
+        const char *options;
+        double alpha;
+    } trials[] = {
+        {{0.88, 0.3, 0.88, -0.48, -0.9, 0.05}, 3, "b=1 steps=2.48755,1.72215 tol=0.05", 24},
+        {{-1.56, -0.22, 0.47, 1.91, -1.14, -1.08, -0.28, -0.21, 0.9, 0.56, -0.64, 0.55},
+         6,
+         "b=1 steps=0.392677,0.542269 tol=0.03",
+         40},
+        {{0.94, -0.58, 0.21, -0.95}, 2, "b=1 eta=1.6729075", 16},
+    };
+    for (size_t i = 0; i < LENGTH(trials); i++) {
+        answer found =
+            answer_to(problem_with_table(trials[i].table, trials[i].count, 2, trials[i].options));
+        assert_covers(found.alpha, trials[i].alpha, 0.01);
+    }
+}
+
 /* With b = n the batch is close to the whole table, whose top variance sets rho. */
 TEST(a_huge_batch_far_past_stability)
 {
@@ -154,6 +177,7 @@ int main(void)
         cmocka_unit_test(a_step_that_solves_the_problem_has_rho_minus_infinity),
         cmocka_unit_test(a_tiny_stepsize_is_above_the_limit),
         cmocka_unit_test(one_long_row_among_a_thousand),
+        cmocka_unit_test(a_tail_that_rests_on_a_run_of_different_rows),
         cmocka_unit_test(a_huge_batch_far_past_stability),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
