@@ -12,11 +12,11 @@ static void describe_data(document *doc, alphacalc_problem *problem)
     if (data) {
         const char *path = option_text(&options[OPTION_DATA_FILE]);
         say(doc,
-            "SGD on least squares: batches of b = %.0f drawn from the %zu rows and %zu %scolumns "
+            "SGD on least squares: batches of b = %.0f drawn from the %zu row%s and %zu %scolumn%s "
             "of %s%s.",
-            run->b, data->rows, data->columns,
+            run->b, data->rows, data->rows == 1 ? "" : "s", data->columns,
             options[OPTION_STANDARDIZE].number != 0 ? "standardized " : "",
-            path ? path : "the data",
+            data->columns == 1 ? "" : "s", path ? path : "the data",
             options[OPTION_INTERCEPT].number != 0 ? ", with an intercept" : "");
     } else if (options[OPTION_SPECTRUM].given) {
         say(doc,

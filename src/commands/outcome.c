@@ -152,13 +152,30 @@ void explain_cycle_growth(document *doc, double log_growth)
     }
 }
 
-void warn_of_resonance(const question *q)
+static bool decay_overshoots_outside_span(const setting *run)
+{
+    const option_value *options = run->options;
+    const number_array *data = options[OPTION_DATA].array;
+    if (!run->features || run->plan.highest * run->sgd.decay <= 1) {
+        return false;
+    }
+    size_t given = data ? data->columns + (options[OPTION_INTERCEPT].number != 0)
+                        : options[OPTION_SPECTRUM].array->rows;
+    return run->model->dimension(run->features) < given;
+}
+
+void warn_of_optimizer(const question *q)
 {
     const setting *run = NULL;
-    if (!q->computes || setting_of(q->problem, &run) != ALPHACALC_OK || !run->model->resonance) {
+    if (!q->computes || setting_of(q->problem, &run) != ALPHACALC_OK) {
         return;
     }
-    double swing = run->model->resonance(run);
+    if (decay_overshoots_outside_span(run)) {
+        document_add_note(q->doc, ALPHACALC_OK,
+                          "warning: the answer is for the span of the features; outside it the "
+                          "weight decay acts alone, and at these stepsizes it may diverge");
+    }
+    double swing = run->model->resonance ? run->model->resonance(run) : NAN;
     if (!isnan(swing)) {
         document_add_note(
             q->doc, ALPHACALC_OK,

@@ -38,7 +38,7 @@ double add_schedule_facts(const question *q, record *row, const outcome *found);
 
 /* Says how much a cycle grows midway, and warns if that is large. */
 void explain_cycle_growth(document *doc, double log_growth);
-void warn_of_resonance(const question *q);
+void warn_of_optimizer(const question *q);
 
 typedef enum { MOMENT_FINITE, MOMENT_INFINITE, MOMENT_UNSURE } moment_state;
 

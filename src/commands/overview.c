@@ -155,7 +155,8 @@ static void show_equivalent(const question *q, const lineup *rows)
     cell value = estimate_cell(CELL_VALUE, eta, 6);
     record_add_result(&q->doc->root, "equivalent_eta", NULL, NULL, FOR_JSON, value);
     if (!isnan(eta.value)) {
-        say(q->doc, "A constant stepsize of %s would give the same α.", spell(value).text);
+        say(q->doc, "A constant stepsize of %s%s would give the same α.", spell(value).text,
+            problem_has(q->problem, OPTION_MOMENTA) ? ", at the mean momentum," : "");
     }
 }
 
@@ -179,7 +180,7 @@ static void show_own(const question *q, const lineup *rows)
     show_equivalent(q, rows);
     explain_cycle_growth(q->doc, log_growth);
     for (size_t i = 0; i < rows->count; i++) {
-        warn_of_resonance(&rows->entries[i]);
+        warn_of_optimizer(&rows->entries[i]);
     }
     end_row(own, summary, 0);
 }
@@ -232,8 +233,9 @@ static void show_comparison(const question *q, const lineup *rows, bool with_ord
     }
     paragraph(doc);
     say(doc, "The schedules %s, heaviest tail first:",
-        means_differ(means) ? "on the same stepsizes, whose means differ"
-                            : "at the same mean stepsize");
+        means_differ(means)                       ? "on the same stepsizes, whose means differ"
+        : problem_has(q->problem, OPTION_MOMENTA) ? "at the same mean stepsize and momentum"
+                                                  : "at the same mean stepsize");
     record *table = record_list(&doc->root, "comparison");
     for (size_t i = 0; i < rows->count; i++) {
         const question *entry = &rows->entries[order[i]];

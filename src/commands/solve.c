@@ -14,7 +14,7 @@ static void answer(question *q)
     add_provenance(q, row);
     explain_status(q->doc, found.status);
     explain_cycle_growth(q->doc, log_growth);
-    warn_of_resonance(q);
+    warn_of_optimizer(q);
 }
 
 const command solve_command = {

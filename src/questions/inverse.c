@@ -308,9 +308,12 @@ static alphacalc_status explain_reach(scan *path)
         return problem_say(path->trial, ALPHACALC_NONE,
                            "no --%s gives alpha = %g: every value is unstable", name, path->s);
     }
+    /* An end that would round to the target gets more digits. */
+    bool is_close = fmin(fabs(reach[0] / path->s - 1), fabs(reach[1] / path->s - 1)) < 0.05;
+    int digits = !is_rough ? 6 : is_close ? 4 : 2;
     return problem_say(path->trial, ALPHACALC_NONE,
                        "no --%s gives alpha = %g: it can reach alpha from %.*g to %.*g%s", name,
-                       path->s, is_rough ? 2 : 6, reach[0], is_rough ? 2 : 6, reach[1],
+                       path->s, digits, reach[0], digits, reach[1],
                        path->option == OPTION_P ? ", for p from 1e-12 to 1" : "");
 }
 
@@ -389,6 +392,11 @@ alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, do
         return problem_say(problem, ALPHACALC_BAD_INPUT,
                            "--for %s needs --eta or --steps, as the default stepsize moves with %s",
                            name, name);
+    }
+    if (option == OPTION_MOMENTUM && problem_has(problem, OPTION_MOMENTA)) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT,
+                           "--for momentum finds one momentum for all steps, so it takes no "
+                           "--momenta or --momentum-column");
     }
     scan path;
     alphacalc_status status = open_scan(problem, option, alpha, &path);

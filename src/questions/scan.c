@@ -151,6 +151,11 @@ static alphacalc_estimate slope_at(scan *path, double x, double width)
 
 static alphacalc_status give_up(scan *path, double x)
 {
+    if (path->status == ALPHACALC_OK && context_seconds_left(&path->trial->caller) <= 0) {
+        return problem_say(path->trial, ALPHACALC_INACCURATE,
+                           "the budget ran out while --%s was near %.3g; raise --budget or --tol",
+                           option_specs[path->option].name, x);
+    }
     return path->status != ALPHACALC_OK
                ? path->status
                : problem_say(

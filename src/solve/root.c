@@ -202,6 +202,12 @@ alphacalc_status find_rho(const setting *run, rate *source, alphacalc_estimate *
             return rho->value < 0 ? ALPHACALC_OK : ALPHACALC_UNSTABLE;
         }
     } while (drift.error > drift.rounding / 4 && rate_refine(source, INFINITY));
+    if (drift.error > drift.rounding / 4 && context_seconds_left(run->caller) <= 0) {
+        run->caller->known_rho = (interval){rho->value - rho->error, rho->value + rho->error};
+        run->caller->known = (interval){0, INFINITY};
+        *rho = (alphacalc_estimate){NAN, NAN};
+        return say_bracket(run->caller, "", "alpha");
+    }
     return context_say(run->caller, ALPHACALC_BORDERLINE, "rho is within its error of 0");
 }
 

@@ -64,6 +64,23 @@ TEST(the_exact_variance_bounds_alpha_under_any_method)
     assert_true(number_at(json, "alpha_high") <= 2);
 }
 
+/* alpha is 0.80 here, and rho is -0.198. */
+TEST(a_spent_budget_is_not_borderline)
+{
+    json_t *json = inaccurate(
+        "solve --d 1 --momentum 0.3 --b 8 --schedule iid --steps 2.39172,2.01408 --budget 1e-9");
+    assert_bracketed(json, "alpha", 0.80);
+    assert_bracketed(json, "rho", -0.198);
+}
+
+TEST(a_long_cycle_with_momentum_keeps_to_its_budget)
+{
+    assert_int_equal(shell("ulimit -t 20; alphacalc solve --d 20 --b 4 --schedule cosine --levels "
+                           "40001 --eta 0.02 --range 0.02 --momentum 0.9 --budget 0.1")
+                         .code,
+                     3);
+}
+
 TEST(regimes_always_give_the_end_of_the_variance)
 {
     static const char *const problems[] = {"regimes --spectrum 1,1,1 --b 2 --budget 1e-9",
@@ -118,6 +135,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_known_is_given_as_brackets),
         cmocka_unit_test(the_exact_variance_bounds_alpha_under_any_method),
+        cmocka_unit_test(a_spent_budget_is_not_borderline),
+        cmocka_unit_test(a_long_cycle_with_momentum_keeps_to_its_budget),
         cmocka_unit_test(regimes_always_give_the_end_of_the_variance),
         cmocka_unit_test(rows_share_one_budget),
         cmocka_unit_test(progress_shows_only_on_a_terminal),

@@ -37,6 +37,10 @@ enum { LONGEST_STRIDE = 12 };
 /* A finer rule also keeps nodes that are lighter by this much, as a log. */
 #define FINER_DEPTH 2.0
 
+/* A sweep looks at the clock once in so many phases. A shorter one is finished whatever the budget.
+ */
+enum { TIMED_PHASES = 256 };
+
 typedef struct {
     transfer *op;
     double s;
@@ -117,13 +121,17 @@ static void add_to_u(transfer *op, size_t phase, double *values, double level)
     }
 }
 
-static void linearize_cycle(newton *self)
+/* False if the caller's time runs out. */
+static bool linearize_cycle(newton *self)
 {
     transfer *op = self->op;
     size_t nodes = op->nodes.size;
     double *product = self->products[0];
     double *spare = self->products[1];
     for (size_t phase = op->graph.phases; phase-- > 0;) {
+        if ((phase + 1) % TIMED_PHASES == 0 && context_seconds_left(op->run->caller) <= 0) {
+            return false;
+        }
         bool is_last = phase + 1 == op->graph.phases;
         double *rows = is_last ? product : self->products[2];
         for (size_t i = 0; i < nodes; i++) {
@@ -149,6 +157,7 @@ static void linearize_cycle(newton *self)
     for (size_t i = 0; i < nodes; i++) {
         subtract_row(self, i, 0, product + i * nodes);
     }
+    return true;
 }
 
 /* Finds the residuals, I - J and its stationary weights. False if that fails. */
@@ -159,8 +168,8 @@ static bool linearize(newton *self)
     memset(self->system.cells, 0,
            self->unknowns * dense_band_stride(self->system) * sizeof(double));
     self->offset = 0;
-    if (is_swept(self->op)) {
-        linearize_cycle(self);
+    if (is_swept(self->op) && !linearize_cycle(self)) {
+        return false;
     }
     for (size_t row = 0; !is_swept(self->op) && row < self->unknowns; row++) {
         size_t first = graph->first[row / nodes];

@@ -196,6 +196,10 @@ static alphacalc_status evaluate(rate *source, double s, growth *result)
         self->last->op.out_of_memory = true;
         return context_no_memory(self->run->caller);
     }
+    if (status != ALPHACALC_OK && context_seconds_left(self->run->caller) <= 0) {
+        return context_say(self->run->caller, status,
+                           "the budget ran out; raise --budget or --tol");
+    }
     if (status != ALPHACALC_OK) {
         return context_say(self->run->caller, status,
                            "with momentum, the moment of order %g is out of reach", s);
