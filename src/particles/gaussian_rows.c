@@ -20,6 +20,10 @@
 /* In place of a largest value of a squared normal: two points up to it have its third moment. */
 #define SQUARED_NORMAL_REACH 5.45
 
+/* Two humps are distinct if their X differ by this ratio. One is placed in so many rounds. */
+#define DISTINCT 1.5
+enum { MOST_ROUNDS = 8 };
+
 /* So many precisions can be multiplied without underflow. */
 enum { CHUNK = 256 };
 
@@ -142,28 +146,47 @@ static hump fit_hump(const outlook *view, double chi, double w)
     return (hump){shape < b && shape > 0.35 * b && b < 8 ? b / 2 : shape, chi, height / 2};
 }
 
+static bool is_wide(const outlook *view, double w)
+{
+    return (w - 1) * sqrt(view->freedom) > 1;
+}
+
+/* X and w raise each other. From a guess at X, this finds the nearest pair that agree. */
+static hump settle_hump(const outlook *view, double chi)
+{
+    double w = widening(view, view->s, chi);
+    for (int round = 0; round < MOST_ROUNDS && is_wide(view, w); round++) {
+        double levels[2];
+        double previous = w;
+        find_levels(view, w, levels);
+        chi = levels[1];
+        w = widening(view, view->s, chi);
+        if (fabs(w / previous - 1) * sqrt(view->freedom) < 0.2) {
+            break;
+        }
+    }
+    return fit_hump(view, chi, w);
+}
+
 /* Returns the share of the second hump. */
 static double find_humps(const outlook *view, hump humps[2])
 {
     double levels[2];
     find_levels(view, 1, levels);
-    bool single = levels[1] == levels[0];
-    double w = widening(view, view->s, levels[1]);
-    for (int round = 0; round < 8 && (w - 1) * sqrt(view->freedom) > 1; round++) {
-        double widened[2];
-        double previous = w;
-        find_levels(view, w, widened);
-        levels[1] = widened[1];
-        w = widening(view, view->s, levels[1]);
-        if (fabs(w / previous - 1) * sqrt(view->freedom) < 0.2) {
-            break;
+    humps[0] = humps[1] = settle_hump(view, levels[1]);
+    if (levels[1] > levels[0]) {
+        humps[0] = fit_hump(view, levels[0], widening(view, view->s, levels[0]));
+    } else {
+        /* A hump can also exist only because both are large. */
+        double far = view->b + view->s;
+        if (far > DISTINCT * humps[0].mean && is_wide(view, widening(view, view->s, far))) {
+            humps[1] = settle_hump(view, far);
+        }
+        if (!(humps[1].mean > DISTINCT * humps[0].mean)) {
+            humps[1] = humps[0];
+            return 1;
         }
     }
-    humps[0] = humps[1] = fit_hump(view, levels[1], w);
-    if (single) {
-        return 1;
-    }
-    humps[0] = fit_hump(view, levels[0], widening(view, view->s, levels[0]));
     double odds = exp(humps[0].log_mass - humps[1].log_mass);
     double second = 1 / (1 + odds * sqrt(humps[1].shape / humps[0].shape));
     double minor = smaller(second, 1 - second);

@@ -43,6 +43,11 @@ enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 #define MEMBERS_PER_ORDER 4
 #define SURENESS_WORK 5e7
 
+/* A start's first generations can mislead. Within this share of s from the root, by its own slope,
+ * no sign is taken from fewer than MATURE_WORK nanoseconds. */
+#define NEAR_THE_ROOT 0.12
+#define MATURE_WORK 1.8e7
+
 /* The share of its gain from noise by which an axis that has not relaxed is taken to be off. */
 #define UNRELAXED_SHARE 0.5
 
@@ -206,9 +211,13 @@ static size_t members_to_be_sure(const start *self, const moment *task, const su
 
 static bool is_too_young(const start *self, const moment *task, const summary *found)
 {
+    double work = self->steps * step_work(task);
+    if (fabs(found->value) < NEAR_THE_ROOT * found->slope && work < MATURE_WORK) {
+        return true;
+    }
     return !task->sgd.rows->is_gaussian && !self->is_slowest && found->value < 0 &&
            found->value > -VERY_NEAR_ONE / task->s && self->age < AGE_PER_ORDER * task->s &&
-           self->steps * step_work(task) < 2 * SURENESS_WORK;
+           work < 2 * SURENESS_WORK;
 }
 
 /* Decides on a larger population for the next window, if its bias is what stands in the way. */
@@ -265,7 +274,10 @@ static void take_reading(start *self, const moment *task)
             (enclosure){-INFINITY, -INFINITY, -INFINITY, 0, NAN};
     }
     if (is_too_young(self, task, &whole)) {
-        self->limits[WHOLE_NORM].high = larger(self->limits[WHOLE_NORM].high, -whole.value);
+        for (enclosure *own = self->limits; own < self->limits + NORMS; own++) {
+            own->low = smaller(own->low, -whole.value);
+            own->high = larger(own->high, -whole.value);
+        }
     }
     consider_growing(self, task, &whole, unrelaxed);
 }

@@ -28,9 +28,11 @@ enum { MOST_DOUBTS = 3, MOST_STALLS = 2 };
 /* The function is straight if the chord from below has this share of its slope. */
 #define STRAIGHT 0.45
 
-/* It is taken as straight within so many errors of 0, and over this share of x at most. */
+/* It is taken as straight within so many errors of 0, and over this share of x at most. A wider
+ * line ends no search, but may narrow the bracket of one that falls short. */
 #define NEAR 3
-#define WIDEST_LINE 0.25
+#define WIDEST_LINE 0.1
+#define WIDEST_GUESS 0.25
 
 /* A slope is trusted to be at least this share of its estimate. */
 #define SLOPE_SHARE 0.9
@@ -119,15 +121,21 @@ static double margin_of(const sign_search *self, const probe *end, double known)
         return (self->known.high - self->known.low) / 4;
     }
     double margin = (2 * end->noise - fabs(end->value)) / slope_at(self, end);
-    return end->slope > 0 && margin > 0 ? smaller(margin, WIDEST_LINE * end->x) : 0;
+    return end->slope > 0 && margin > 0 ? smaller(margin, WIDEST_GUESS * end->x) : 0;
 }
 
 /* A search that falls short has looked at many signs near the zero, and may have been misled. */
 interval sign_search_bracket(const sign_search *self)
 {
     interval known = self->known;
-    return (interval){larger(known.low - margin_of(self, &self->low, known.low), 0),
-                      known.high + margin_of(self, &self->high, known.high)};
+    known = (interval){larger(known.low - margin_of(self, &self->low, known.low), 0),
+                       known.high + margin_of(self, &self->high, known.high)};
+    interval guessed = self->guessed;
+    bool agree = guessed.low < self->high.x && guessed.high > self->low.x;
+    bool is_narrower = guessed.high - guessed.low < known.high - known.low;
+    return agree && is_narrower
+               ? (interval){larger(guessed.low, known.low), smaller(guessed.high, known.high)}
+               : known;
 }
 
 bool sign_search_is_done(const sign_search *self)
@@ -170,13 +178,25 @@ static void narrow(sign_search *self, const probe *at)
                    ends.low),
             smaller(at->x - smaller(smaller(at->limits.low, at->value - at->noise), 0) / slope,
                     ends.high)};
-        double widest =
-            smaller(self->known.high - self->known.low, WIDEST_LINE * larger(at->x, self->scale));
-        if (known.high - known.low < widest) {
+        double width = known.high - known.low;
+        double size = larger(at->x, self->scale);
+        if (width < smaller(self->known.high - self->known.low, WIDEST_LINE * size)) {
             self->known = known;
             self->line_x = at->x;
+        } else if (width < WIDEST_GUESS * size) {
+            self->guessed = (interval){known.low - width / 2, known.high + width / 2};
         }
     }
+}
+
+/* Whether a negative reading lies where the rising branch just to its left must have passed 0, or
+ * has fallen below that branch where it probably has. */
+static bool misses_a_branch(const probe *low, const probe *at)
+{
+    double rise = low->slope * (at->x - low->x);
+    return probe_sign(at) < 0 && at->x < (1 + WIDEST_LINE) * low->x && low->value + rise > 0 &&
+           (low->value - low->noise + rise / 2 > 0 ||
+            at->value + at->noise < low->value - low->noise);
 }
 
 alphacalc_status sign_search_probe(sign_search *self, double x)
@@ -186,7 +206,11 @@ alphacalc_status sign_search_probe(sign_search *self, double x)
     if (status != ALPHACALC_OK) {
         return status;
     }
+    const probe *low = &self->low;
     const probe *high = &self->high;
+    if (misses_a_branch(low, &at)) {
+        at = (probe){x, {low->limits.low, INFINITY}, NAN, INFINITY, NAN};
+    }
     int sign = probe_sign(&at);
     double rise = high->value - at.value;
     if (isnan(at.slope) && probe_sign(high) && (sign >= 0 || x == self->doubt.x)) {

@@ -42,6 +42,7 @@ typedef struct {
     int doubts;        /* their number */
     double blur;       /* about how far from the zero a sign is sure, at this effort */
     double line_x;     /* of the reading from which `known` was extrapolated */
+    interval guessed;  /* by the latest line that was too wide for that */
     double steepness;  /* the true slope, over that of a reading */
     double last_width; /* of the bracket, when it last halved */
     double refinement; /* the log of the factor by which the effort has risen */

@@ -12,6 +12,9 @@ enum { EXACT_BITS = 384, EXACT_SQUARINGS = 40, LONGEST_DURATION = 40 };
 /* A truth that is not exact aims at a tenth of the answer's error, and has this tolerance. */
 #define STRICT_TOL 1e-9
 
+/* The slope that leads from an exact moment to alpha comes from a solve of this accuracy. */
+#define SLOPE_TOL 1e-4
+
 /* In the search for the stepsizes: the share of alpha that it may miss by, the time for a reading,
  * and the relative step of a difference. */
 #define NEAR_ENOUGH 3e-3
@@ -203,7 +206,8 @@ static void compare_with_exact(alphacalc_problem *problem, double target, double
         outcome->status == ALPHACALC_INACCURATE &&
         (exact > 0 ? outcome->bracket.low > outcome->s : outcome->bracket.high < outcome->s);
     if (fabs(outcome->alpha.value / outcome->s - 1) < 1e-3) {
-        growth at = read_rate(problem, outcome->s, INFINITY);
+        problem->caller.deadline = processor_seconds() + SETTING_SECONDS;
+        growth at = read_rate(problem, outcome->s, SLOPE_TOL);
         double step = exact / at.slope;
         double doubt = fabs(step) * (fabs(step) / outcome->s + 1e-3);
         outcome->is_exact = !isnan(step);

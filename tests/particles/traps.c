@@ -146,6 +146,20 @@ TEST(a_tail_that_rests_on_a_run_of_different_rows)
     }
 }
 
+/* Near alpha, the batches that carry the moment jump from ordinary ones to huge ones. */
+TEST(a_flat_spectrum_with_two_kinds_of_batch)
+{
+    enum { D = 60 };
+    double spectrum[D];
+    for (size_t i = 0; i < D; i++) {
+        spectrum[i] = 1;
+    }
+    alphacalc_problem *problem = problem_from("b=6 eta=0.154434");
+    alphacalc_set_array(problem, "spectrum", spectrum, D, 1);
+    answer found = answer_to(problem);
+    assert_covers(found.alpha, alpha_of("d=60 b=6 eta=0.154434").value, 0);
+}
+
 /* With b = n the batch is close to the whole table, whose top variance sets rho. */
 TEST(a_huge_batch_far_past_stability)
 {
@@ -178,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_tiny_stepsize_is_above_the_limit),
         cmocka_unit_test(one_long_row_among_a_thousand),
         cmocka_unit_test(a_tail_that_rests_on_a_run_of_different_rows),
+        cmocka_unit_test(a_flat_spectrum_with_two_kinds_of_batch),
         cmocka_unit_test(a_huge_batch_far_past_stability),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
