@@ -135,5 +135,6 @@ void line_lowest_log_h(const recursion *sgd, const candidate *along, double s,
 {
     candidate two_points = *along;
     two_points.variance = 0;
+    two_points.largest = along->top;
     find_log_h(sgd, &two_points, along->chance, s, log_h);
 }

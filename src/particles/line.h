@@ -14,7 +14,8 @@ void line_highest_log_h(const recursion *sgd, const candidate *along, double s,
 void line_likely_log_h(const recursion *sgd, const candidate *along, double s,
                        double log_h[MOST_CLASSES]);
 
-/* For u along a row. The other rows are at their mean, which by Jensen's inequality gives less. */
+/* For u along a row. The rows like it are at their mean and so are the others, which by Jensen's
+ * inequality gives less. */
 void line_lowest_log_h(const recursion *sgd, const candidate *along, double s,
                        double log_h[MOST_CLASSES]);
 

@@ -31,7 +31,7 @@ typedef struct {
     const double *row; /* u is along this row or, if it is NULL, along `axis` */
     size_t axis;
     double mean, variance, third, largest; /* the third moment is central too */
-    double chance;                         /* of the row */
+    double chance, top;                    /* of the values near the largest, and their mean */
 } candidate;
 
 typedef struct row_law row_law;

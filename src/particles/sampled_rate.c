@@ -249,15 +249,21 @@ static entry *next_start(sampled_rate *self, enclosure found, enclosure known)
 }
 
 /* Of two starts that have joined, the one that was longer on the way is dropped, since the other
- * will be there again after a restart. The bulk answers for no direction above s = 2. */
-static bool outlasts(const sampled_rate *self, const start *first, const start *second)
+ * will be there again after a restart. The bulk answers for no direction above s = 2, and no
+ * direction for the one that last grew. */
+static bool outlasts(const sampled_rate *self, const entry *one, const entry *other)
 {
+    const start *first = &one->particles;
+    const start *second = &other->particles;
     bool doubts[2] = {spreading(self, first) > 0, spreading(self, second) > 0};
     if (doubts[0] != doubts[1]) {
         return doubts[1];
     }
     if (self->task.s > 2 && (!first->direction || !second->direction)) {
         return first->direction;
+    }
+    if (one == self->favourite || other == self->favourite) {
+        return one == self->favourite;
     }
     return first->first_value > second->first_value;
 }
@@ -271,7 +277,7 @@ static void look_for_joins(sampled_rate *self, entry *moved)
             system_overlap(moved->particles.system, other->particles.system) < JOINED) {
             continue;
         }
-        bool keeps_moved = outlasts(self, &moved->particles, &other->particles);
+        bool keeps_moved = outlasts(self, moved, other);
         entry *dropped = keeps_moved ? other : moved;
         entry *kept = keeps_moved ? moved : other;
         const enclosure *own = &kept->particles.limits[WHOLE_NORM];

@@ -43,6 +43,9 @@ enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 #define MEMBERS_PER_ORDER 4
 #define SURENESS_WORK 5e7
 
+/* A negative rate that has grown by this factor in size is of another branch. */
+#define LOST_RATIO 4
+
 /* A start's first generations can mislead. Within this share of s from the root, by its own slope,
  * no sign is taken from fewer than MATURE_WORK nanoseconds. */
 #define NEAR_THE_ROOT 0.12
@@ -179,7 +182,7 @@ static enclosure limits_of(const start *self, const moment *task, const summary 
     return (enclosure){.low = found->value - error + smaller(2 * found->drift, 0),
                        .high = found->value + rise,
                        .likely = found->value,
-                       .noise = error,
+                       .noise = error + fabs(found->drift),
                        .slope = found->slope};
 }
 
@@ -220,6 +223,21 @@ static bool is_too_young(const start *self, const moment *task, const summary *f
            work < 2 * SURENESS_WORK;
 }
 
+/* The rate rises with s. One far below the start's own at a lower order has lost its branch. */
+static bool has_lost_branch(start *self, const summary *found)
+{
+    enclosure own = self->limits[WHOLE_NORM];
+    if (self->branch_s > 0 && self->s >= self->branch_s &&
+        own.high < LOST_RATIO * self->branch_low) {
+        return self->members < MEMBERS_IF_LOST * 4;
+    }
+    if (self->direction && found->slope > 0 && own.high < 0 && own.low > 2 * own.high) {
+        self->branch_s = self->s;
+        self->branch_low = own.low;
+    }
+    return false;
+}
+
 /* Decides on a larger population for the next window, if its bias is what stands in the way. */
 static void consider_growing(start *self, const moment *task, const summary *found,
                              double unrelaxed)
@@ -230,7 +248,7 @@ static void consider_growing(start *self, const moment *task, const summary *fou
     bool is_first = self->age <= (double)(first_window(&task->sgd) * fewest_windows(&task->sgd));
     size_t needed = members_to_be_sure(self, task, found);
     bool is_too_few = found->value < 0 && self->members < needed && (double)needed <= room;
-    if (is_too_few ||
+    if (is_too_few || has_lost_branch(self, found) ||
         (!is_astray(self, task) && found->value < 0 && history_is_uneven(&self->past))) {
         self->limits[WHOLE_NORM].high = INFINITY;
         self->least_members = self->members =

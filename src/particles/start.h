@@ -25,10 +25,11 @@ typedef struct {
     double age;                     /* generations since then */
     double height, fall;            /* log of its moment below its peak: now, and at worst */
     double first_decay, last_decay; /* by the mean step, in the first window and the latest */
-    double least_age;   /* before a reading: a larger population must get as far as the last */
-    double grown_age;   /* at which the population last grew and kept its history */
-    bool skips_burn_in; /* the last period, with fewer particles, serves as one */
-    bool is_kept;       /* the next window goes on with the same particles */
+    double least_age; /* before a reading: a larger population must get as far as the last */
+    double branch_s, branch_low; /* its latest clear reading that was negative and rising */
+    double grown_age;            /* at which the population last grew and kept its history */
+    bool skips_burn_in;          /* the last period, with fewer particles, serves as one */
+    bool is_kept;                /* the next window goes on with the same particles */
 } start;
 
 void start_free(start *self);

@@ -13,7 +13,8 @@
 typedef struct {
     rate *source;
     enclosure rho, at_two;
-    bool has_failed; /* and left a message */
+    bool is_critical; /* lambda(2) is all but 1 */
+    bool has_failed;  /* and left a message */
 } order_reader;
 
 static alphacalc_status read_order(void *source, double s, probe *result)
@@ -22,6 +23,10 @@ static alphacalc_status read_order(void *source, double s, probe *result)
     enclosure known = nothing_known();
     alphacalc_status status = self->source->enclose(self->source, s, &known);
     self->has_failed = status != ALPHACALC_OK;
+    /* Then the branch that is exact at 2 is about to cross, and may be the slow one left out. */
+    if (self->is_critical && s > 2 && s < 4 - NEAR_TWO && known.high < 0) {
+        known = nothing_known();
+    }
     if (s == 0) {
         /* A search for the sign leaves out the directions that are known to shrink. */
         self->rho = known;
@@ -88,7 +93,8 @@ static alphacalc_status close_in_on_two(order_reader *reader, sign_search *searc
     rate *source = reader->source;
     double low = 2 * reader->at_two.low;
     double high = 2 * reader->at_two.high;
-    if (!(larger(high, -low) < -search->tol * reader->rho.low)) {
+    reader->is_critical = larger(high, -low) < -search->tol * reader->rho.low;
+    if (!reader->is_critical) {
         return ALPHACALC_OK;
     }
     enclosure below = nothing_known();
@@ -125,7 +131,7 @@ static alphacalc_status fall_short(const setting *run, const sign_search *search
 alphacalc_status bracket_alpha(const setting *run, rate *source, alphacalc_estimate *alpha,
                                alphacalc_estimate *rho)
 {
-    order_reader reader = {source, nothing_known(), nothing_known(), false};
+    order_reader reader = {source, nothing_known(), nothing_known(), false, false};
     sign_search search = {read_order,
                           refine,
                           &reader,

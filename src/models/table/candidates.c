@@ -23,13 +23,18 @@ static void add_value(candidate *along, double chance, double value)
 VECTORIZED static candidate along_row(const distinct_row *rows, size_t count, size_t d,
                                       const distinct_row *row, double *uncovered)
 {
-    candidate along = {.row = row->entries, .chance = row->chance};
+    candidate along = {.row = row->entries};
     for (size_t j = 0; j < count; j++) {
         double value = square(dot(rows[j].entries, row->entries, d)) / row->length;
         add_value(&along, rows[j].chance, value);
+        if (value > COVERED * row->length) {
+            along.chance += rows[j].chance;
+            along.top += rows[j].chance * value;
+        }
         uncovered[j] = value > COVERED * rows[j].length ? 0 : uncovered[j];
     }
     along.largest = row->length;
+    along.top /= along.chance;
     return along;
 }
 
