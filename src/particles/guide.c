@@ -37,6 +37,7 @@ typedef struct {
     double own[MOST_CLASSES]; /* from own_noise(), in a cycle */
     form_map period, series;
     form start, current;
+    double cost, feed; /* in one step: of noise on this axis, and of the noise that it makes */
 } axis;
 
 static void study_axis(const recursion *sgd, const candidate *along, double s, double variance,
@@ -110,6 +111,26 @@ static void store_euclidean(guide *self, const recursion *sgd, axis *axes, size_
     }
 }
 
+static void find_feeds(const recursion *sgd, axis *axes, const step_map *step, size_t group,
+                       double theta)
+{
+    const double *kurtosis = sgd->rows->kurtosis;
+    size_t d = sgd->rows->dimension;
+    double sum = 0;
+    for (size_t i = 0; i < d; i++) {
+        sum += axes[i].cost =
+            sgd->rows->spectrum[i] * form_of_noise(axes[i].current, step) / sgd->run->b;
+    }
+    for (size_t i = 0; i < d; i++) {
+        double others = kurtosis ? 0 : larger(sum - axes[i].cost, 0);
+        for (size_t j = 0; kurtosis && j < d; j++) {
+            others += j == i ? 0 : kurtosis[i * d + j] * axes[j].cost;
+        }
+        double counted = axes[i].own[group] > 0 ? OWN_SHARE * smaller(theta, 1) : 0;
+        axes[i].feed = smaller(theta * others + (theta - counted) * axes[i].cost, 1e200);
+    }
+}
+
 /* Takes `start` back through a period into `current`, and returns the log of its scale. A guide to
  * fill gets the true variances, so that a slow axis's form changes as little as its state. */
 static double sweep(const recursion *sgd, axis *axes, double theta, guide *filled)
@@ -126,20 +147,12 @@ static double sweep(const recursion *sgd, axis *axes, double theta, guide *fille
         step_map step = step_of_state(sgd, state);
         size_t group = class_of_state(sgd, state);
         for (size_t left = (size_t)schedule_weight(plan, state); left > 0; left--) {
-            double noise = 0;
-            for (size_t i = 0; i < d; i++) {
-                noise += l[i] * form_of_noise(axes[i].current, &step);
-            }
-            noise = smaller(noise * theta / sgd->run->b, 1e200);
+            find_feeds(sgd, axes, &step, group, theta);
             double largest = 0;
             for (size_t i = 0; i < d; i++) {
                 double variance = filled ? l[i] : axes[i].variance;
-                double counted =
-                    axes[i].own[group] > 0 ? l[i] * form_of_noise(axes[i].current, &step) : 0;
-                double fed =
-                    larger(noise - counted * OWN_SHARE * smaller(theta, 1) / sgd->run->b, 0);
                 axes[i].current = form_plus(
-                    (form){fed * variance, 0, 0}, axes[i].discount,
+                    (form){axes[i].feed * variance, 0, 0}, axes[i].discount,
                     expected_before(axes[i].current, &step, variance, axes[i].own[group]));
                 largest = larger(largest, axes[i].current.xx);
             }

@@ -57,6 +57,9 @@ struct row_law {
     double draw_work;       /* about the nanoseconds of one draw */
     bool is_gaussian;       /* then draws mix all axes, and their variance has a formula */
 
+    /* E a_i^2 a_j^2 / (l_i l_j), row by row; or NULL, if it may be taken as 1 off the diagonal. */
+    const double *kurtosis;
+
     /* The axes in order, and then rows by falling length. */
     const candidate *candidates;
     size_t candidate_count;

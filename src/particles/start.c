@@ -61,6 +61,9 @@ enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
  * finite population was then up to this many times its estimate. */
 #define MISFIT_BIAS 2
 
+/* The ratio of a chain's stepsizes counts up to this. */
+#define MOST_MISFIT 100
+
 /* Particles count as spread over the axes once 1 - sum of share^2 is 1 over this. */
 #define MIXING 3
 
@@ -163,6 +166,25 @@ static double unrelaxed_error(const start *self, const moment *task, const summa
     }
     double gain = smaller(fabs(found->value + decay), fabs(found->value + unrelaxed));
     return UNRELAXED_SHARE * smaller(unrelaxed, gain);
+}
+
+/* With momentum, the worth of v changes with the stepsize, and the guide has one value for all
+ * states of a chain. Until the particles have settled among the states, that shows as growth. */
+static double unsettled_error(const start *self, const moment *task, const summary *found)
+{
+    const schedule *plan = &task->sgd.run->plan;
+    if (task->sgd.order == 1 || plan->law != LAW_CHAIN) {
+        return 0;
+    }
+    double staying = 0;
+    for (size_t j = 0; j < plan->states; j++) {
+        for (size_t m = plan->moves.first[j]; m < plan->moves.first[j + 1]; m++) {
+            staying = larger(staying, plan->moves.target[m] == j ? plan->moves.probability[m] : 0);
+        }
+    }
+    double length = (double)found->generations;
+    double misfit = log(smaller(plan->highest / plan->lowest, MOST_MISFIT));
+    return misfit * pow(staying, self->age - length) / length;
 }
 
 /* A start along a row has that row's whole noise from the first step, and the guide overvalues what
@@ -283,9 +305,16 @@ static void take_reading(start *self, const moment *task)
     summary fast = history_summary(
         &self->past, FAST_NORM,
         (reading_rules){task->s, task->splitting <= task->s, is_astray(self, task)});
-    double unrelaxed = unrelaxed_error(self, task, &whole);
+    double unrelaxed = unrelaxed_error(self, task, &whole) +
+                       (self->is_slowest ? 0 : unsettled_error(self, task, &whole));
     self->limits[WHOLE_NORM] = limits_of(self, task, &whole, unrelaxed);
     self->limits[FAST_NORM] = limits_of(self, task, &fast, unrelaxed);
+    /* From a slow axis the fast norm grows at first, whatever its rate. */
+    const candidate *along = self->direction;
+    if (along && !along->row && task->norms.pace[along->axis] < 1) {
+        self->limits[FAST_NORM].low =
+            smaller(self->limits[FAST_NORM].low, self->limits[WHOLE_NORM].low);
+    }
     self->has_reading = true;
     if (whole.has_vanished && task->s <= RHO_ORDER && !task->sgd.rows->is_gaussian) {
         self->limits[WHOLE_NORM] = self->limits[FAST_NORM] =

@@ -44,7 +44,7 @@ struct stepsize_sampler {
     size_t *members; /* of a list: its states, class by class */
     size_t first_member[MOST_CLASSES + 1];
     double *cumulative; /* the members' weights within a class; a chain's shares of the moment */
-    double *state_log_h, *log_value;
+    double *state_log_h, *log_value, *earlier_log_value;
     perron *solver;
 };
 
@@ -107,13 +107,14 @@ stepsize_sampler *stepsizes_new(const recursion *sgd)
     size_t states = sgd->run->plan.states + 1;
     self->sgd = sgd;
     self->members = calloc(states, sizeof *self->members);
-    self->cumulative = calloc(3 * states, sizeof(double));
+    self->cumulative = calloc(4 * states, sizeof(double));
     if (!self->members || !self->cumulative || !list_moves(self)) {
         stepsizes_free(self);
         return NULL;
     }
     self->state_log_h = self->cumulative + states;
     self->log_value = self->state_log_h + states;
+    self->earlier_log_value = self->log_value + states;
     if (sgd->run->plan.law == LAW_IID) {
         list_members(self);
     }
@@ -138,6 +139,7 @@ static void find_values(stepsize_sampler *self)
     size_t states = self->law->states;
     for (size_t j = 0; j < states; j++) {
         self->state_log_h[j] = self->log_h[class_of_state(self->sgd, j)];
+        self->earlier_log_value[j] = self->log_value[j];
     }
     bool solved =
         isfinite(perron_log_root(self->solver, self->state_log_h, self->cumulative).error);
@@ -273,4 +275,9 @@ void stepsizes_learn(stepsize_sampler *self)
         }
     }
     tilt(self);
+}
+
+double stepsizes_revaluation(const stepsize_sampler *self, size_t state)
+{
+    return self->log_value[state] - self->earlier_log_value[state];
 }

@@ -44,4 +44,7 @@ void stepsizes_observe(stepsize_sampler *self, size_t group, double weight, doub
 /* Puts what has been noted to use. */
 void stepsizes_learn(stepsize_sampler *self);
 
+/* The log of the factor by which that changed r in a state. */
+double stepsizes_revaluation(const stepsize_sampler *self, size_t state);
+
 #endif

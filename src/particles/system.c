@@ -446,6 +446,23 @@ static void follow_workload(particle_system *self)
     }
 }
 
+/* The masses come as logs. Returns the log of their sum. */
+static double normalize_masses(particle *members, size_t count)
+{
+    double top = -INFINITY;
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        top = larger(top, members[i].mass);
+    }
+    for (size_t i = 0; i < count; i++) {
+        sum += members[i].mass = exp(members[i].mass - top);
+    }
+    for (size_t i = 0; i < count; i++) {
+        members[i].mass /= sum;
+    }
+    return top + log(sum);
+}
+
 static void move_replica(particle_system *self, const generation *now, size_t r)
 {
     gsl_rng *generator = &self->replicas[r].stream.generator;
@@ -453,25 +470,18 @@ static void move_replica(particle_system *self, const generation *now, size_t r)
     particle *members = self->particles + first;
     /* The stepsizes are stratified along Kronecker's sequence for the golden ratio. */
     double u = self->stepsizes ? gsl_rng_uniform(generator) : 0;
-    double top = -INFINITY;
     for (size_t i = 0; i < self->members; i++) {
         u += u < 0.3819660112501051 ? 0.6180339887498949 : -0.3819660112501051;
         members[i].mass = move_particle(self, now, first + i, u);
-        top = larger(top, members[i].mass);
     }
-    double sum = 0;
-    for (size_t i = 0; i < self->members; i++) {
-        sum += members[i].mass = exp(members[i].mass - top);
-    }
-    for (size_t i = 0; i < self->members; i++) {
-        members[i].mass /= sum;
-    }
+    double *log_mass = &self->replicas[r].log_mass;
+    *log_mass = normalize_masses(members, self->members);
     bool has_scouts = self->task->s > SCOUTING_ORDER && !self->task->sgd.rows->is_gaussian;
     double squares = set_chances(members, self->members, has_scouts);
     if (squares * RESAMPLE_BELOW * (double)self->members > 1) {
-        sum *= resample(self, first, generator);
+        double change = resample(self, first, generator);
+        *log_mass += has_scouts ? log(change) : 0;
     }
-    self->replicas[r].log_mass = top + log(sum);
 }
 
 /* The particle at the quantile u of a replica's mass. */
@@ -529,6 +539,20 @@ static bool adapt_batches(particle_system *self, const generation *now, double w
     return true;
 }
 
+/* A weight holds the factor r of its state. Left as it was, it would stand for another law of the
+ * states, from which a sticky chain takes long to recover. */
+static void revalue(particle_system *self)
+{
+    for (size_t r = 0; r < REPLICAS; r++) {
+        particle *members = self->particles + r * self->members;
+        for (size_t i = 0; i < self->members; i++) {
+            members[i].mass =
+                log(members[i].mass) + stepsizes_revaluation(self->stepsizes, members[i].state);
+        }
+        normalize_masses(members, self->members);
+    }
+}
+
 /* The law of the stepsizes is renewed at intervals that double. */
 static void adapt_stepsizes(particle_system *self)
 {
@@ -546,6 +570,7 @@ static void adapt_stepsizes(particle_system *self)
     }
     if (until_renewal == age) {
         stepsizes_learn(self->stepsizes);
+        revalue(self);
     }
     if (++self->since_restart == 4) {
         place_in_chain(self, false);

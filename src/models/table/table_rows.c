@@ -12,6 +12,10 @@
 /* Each kind of step has a mixture of its own, while they have no more rows than this in all. */
 #define MOST_MIXED_ROWS 1e6
 
+/* The multiplications that the fourth moments may take: once, and in each sweep of the guide. */
+#define MOST_KURTOSIS_WORK 1e9
+#define MOST_SWEEP_WORK 2e6
+
 /* New particles get a fit at once. While they settle they get one on these calls too, if it costs
  * less than PROMPT_FIT calls' allowances. */
 enum { SECOND_FIT = 2, THIRD_FIT = 6, PROMPT_FIT = 100 };
@@ -30,6 +34,8 @@ typedef struct {
     distinct_row *rows; /* the last has only zeros, if the block can be absent */
     double *entries;    /* the zeros, and the rows on their own axes */
     candidate *candidates;
+    double *kurtosis;
+    double period; /* of a cycle, and else 1 */
     batch_source source;
     sampler samplers[MOST_STEP_KINDS];
     size_t sampler_count;
@@ -89,6 +95,29 @@ static alphacalc_status rotate_to_own_axes(table_rows *self, call_context *calle
     return status;
 }
 
+/* Along a cycle, the guide would otherwise count on leaks between axes that never mix. False
+ * if memory runs out. */
+static bool find_kurtosis(table_rows *self)
+{
+    size_t d = self->source.dimension;
+    double entries = square((double)d);
+    if (self->period == 1 || entries * self->period > MOST_SWEEP_WORK ||
+        entries * (double)self->source.count > MOST_KURTOSIS_WORK) {
+        return true;
+    }
+    self->base.kurtosis = self->kurtosis = calloc(d * d, sizeof(double));
+    double *squares = self->source.scratch;
+    for (size_t j = 0; self->kurtosis && j < self->source.count; j++) {
+        for (size_t i = 0; i < d; i++) {
+            squares[i] = square(self->rows[j].entries[i]) / self->source.spectrum[i];
+        }
+        for (size_t i = 0; i < d; i++) {
+            add_multiple(self->kurtosis + i * d, self->rows[j].chance * squares[i], squares, d);
+        }
+    }
+    return self->kurtosis != NULL;
+}
+
 static alphacalc_status prepare(row_law *base, call_context *caller)
 {
     table_rows *self = (table_rows *)base;
@@ -121,7 +150,7 @@ static alphacalc_status prepare(row_law *base, call_context *caller)
     base->draw_work = mixture_draw_work(&self->source);
     self->sampler_count = (size_t)clamp(MOST_MIXED_ROWS / (double)n, 1, MOST_STEP_KINDS);
     base->prepare = NULL;
-    return self->candidates ? ALPHACALC_OK : context_no_memory(caller);
+    return self->candidates && find_kurtosis(self) ? ALPHACALC_OK : context_no_memory(caller);
 }
 
 static void destroy(row_law *base)
@@ -131,6 +160,7 @@ static void destroy(row_law *base)
     free(self->rows);
     free(self->entries);
     free(self->candidates);
+    free(self->kurtosis);
     free(self->source.scratch);
     for (size_t k = 0; k < self->sampler_count; k++) {
         mixture_free(self->samplers[k].laws);
@@ -153,6 +183,7 @@ row_law *table_rows_new(const setting *run, const block *part, bool is_whole)
         {.prepare = prepare, .draw = draw, .adapt = adapt, .forget = forget, .destroy = destroy},
         .table = run->features,
         .is_whole = is_whole,
+        .period = run->plan.law == LAW_CYCLE ? run->plan.total_weight : 1,
         .rows = rows,
         .source = {rows, part->count + (part->absence > 0), .b = run->b}};
     return &self->base;
