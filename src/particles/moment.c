@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* A short cycle has a guide for each order on a grid of this ratio. */
+/* A short cycle has a guide for the next order up on a grid of this ratio. */
 #define GUIDE_RATIO 1.2
 
 /* A long cycle has one for this multiple of the order. Its errors add up over a period, and
@@ -55,7 +55,7 @@ static double guide_order(const moment *self, double s)
     if (is_long_cycle(sgd)) {
         return OPTIMISM * s;
     }
-    return sgd->order == 2 ? 2 : 2 * pow(GUIDE_RATIO, round(log(s / 2) / log(GUIDE_RATIO)));
+    return sgd->order == 2 ? 2 : 2 * pow(GUIDE_RATIO, ceil(log(s / 2) / log(GUIDE_RATIO)));
 }
 
 /* A state on an axis of pace r feeds the fast axes with the moment r^(s/2) for 1 / r steps, so its

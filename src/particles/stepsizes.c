@@ -10,6 +10,9 @@
  * moves alike, so that a rare stepsize is seen. */
 #define PLAIN_SHARE 0.05
 
+/* A step that changes the length by this share is far from linear in its batch. */
+#define LEAP 0.5
+
 /* A class keeps its observations until it has this many. */
 enum { ENOUGH_OBSERVATIONS = 16 };
 
@@ -19,8 +22,10 @@ typedef struct {
     double weight;
     double expected; /* of s log_expected */
     double squares;  /* of e^2 */
-    double excess;   /* of exp(e) - 1, less its control variates; accurate where e is small */
-    double log_sum;  /* of the step's weight itself */
+    double excess;   /* of exp(e) - 1; accurate where e is small */
+    double control;  /* of its control variates, which follow it only while no step is large */
+    bool has_leap;
+    double log_sum; /* of the step's weight itself */
 } observations;
 
 /* Independent steps are a chain of one state, with a move for each class. */
@@ -251,12 +256,14 @@ void stepsizes_observe(stepsize_sampler *self, size_t group, double weight, doub
     observations *seen = &self->seen[group];
     double s = self->s;
     double surprise = s * (moved->log_ratio - moved->log_expected);
-    double control = s * clamp(moved->linear + moved->quadratic, -0.5, 0.5);
+    double change = moved->linear + moved->quadratic;
     seen->count++;
     seen->weight += weight;
     seen->expected += weight * s * moved->log_expected;
     seen->squares += weight * square(surprise);
-    seen->excess += weight * exp(log_batch_ratio) * (expm1(smaller(surprise, 100)) - control);
+    seen->excess += weight * exp(log_batch_ratio) * expm1(smaller(surprise, 100));
+    seen->control += weight * exp(log_batch_ratio) * s * change;
+    seen->has_leap |= fabs(change) > LEAP;
     seen->log_sum = log_add(seen->log_sum, log(weight) + log_batch_ratio + s * moved->log_ratio);
 }
 
@@ -265,10 +272,10 @@ void stepsizes_learn(stepsize_sampler *self)
     for (size_t c = 0; c < MOST_CLASSES; c++) {
         observations *seen = &self->seen[c];
         if (seen->weight > 0) {
-            bool is_mild = seen->squares < seen->weight / 4 && seen->excess > -seen->weight / 2;
-            self->log_h[c] =
-                is_mild ? seen->expected / seen->weight + log1p(seen->excess / seen->weight)
-                        : seen->log_sum - log(seen->weight);
+            double excess = (seen->excess - (seen->has_leap ? 0 : seen->control)) / seen->weight;
+            bool is_mild = seen->squares < seen->weight / 4 && excess > -0.5;
+            self->log_h[c] = is_mild ? seen->expected / seen->weight + log1p(excess)
+                                     : seen->log_sum - log(seen->weight);
         }
         if (seen->count >= ENOUGH_OBSERVATIONS) {
             *seen = (observations){.log_sum = -INFINITY};

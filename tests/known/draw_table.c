@@ -73,7 +73,8 @@ bool draw_table(gsl_rng *random, known_problem *known)
     return scale_to_even_order(known, s);
 }
 
-/* At a high order, the moment of a few rows in a plane rests on particular runs of them. */
+/* At a high order, the moment of a few rows in a plane rests on particular runs of them. Past
+ * 18, the exact moments lose their digits to cancellation. */
 bool draw_few_rows(gsl_rng *random, known_problem *known)
 {
     known->family = "few_rows";
@@ -84,5 +85,5 @@ bool draw_few_rows(gsl_rng *random, known_problem *known)
     draw_cells(random, known, GAUSSIAN);
     known->schedule = draw_schedule(random, 0.2);
     return known->schedule.law != KNOWN_LONG_CYCLE &&
-           scale_to_even_order(known, 2 * between(random, 7, 12));
+           scale_to_even_order(known, 2 * between(random, 7, 9));
 }

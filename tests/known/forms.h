@@ -5,7 +5,7 @@
 
 #include "known/truth.h"
 
-enum { MOST_DEGREE = 24 };
+enum { MOST_DEGREE = 18 };
 
 /* The monomials of each degree. A code holds the exponents as digits in base s + 1, so the code of
  * a product is the sum of the codes. */

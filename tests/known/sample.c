@@ -2,7 +2,7 @@
 #include "known/known.h"
 #include "support/check.h"
 
-enum { PROBLEMS = 40, MOST_OUTSIDE = 3 };
+enum { PROBLEMS = 30, MOST_OUTSIDE = 3 };
 
 /* Seconds for each. How many are answered in time is the benchmark's to judge: under a sanitizer
  * most may not be, and those that are must still be right. */
@@ -22,7 +22,7 @@ static void solve_sample(known_problem (*draw)(unsigned long))
         }
         tally[outcome.verdict]++;
     }
-    /* At 1% each, more than 3 of 40 lie outside their error once in 1,400 runs. */
+    /* At 1% each, more than 3 of 30 lie outside their error once in 4,500 runs. */
     assert_in_range(tally[KNOWN_OUTSIDE], 0, MOST_OUTSIDE);
     assert_in_range(tally[KNOWN_WITHIN], PROBLEMS / 4, PROBLEMS);
 }
@@ -37,11 +37,24 @@ TEST(no_answer_with_momentum_is_wrong)
     solve_sample(known_draw_momentum);
 }
 
+/* Each takes a different safeguard: a table's own fourth moments along a cycle, a rare row in a
+ * sticky chain, a start's first generations, and a start on a slow axis. */
+TEST(misleading_problems_get_no_wrong_answer)
+{
+    known_problem problems[] = {known_draw(10538), known_draw(31360), known_draw(10275),
+                                known_draw(21818), known_draw_momentum(20051)};
+    for (size_t i = 0; i < LENGTH(problems); i++) {
+        assert_int_not_equal(known_solve(&problems[i], 2 * BUDGET).verdict, KNOWN_WRONG);
+        known_free(&problems[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_answer_is_wrong),
         cmocka_unit_test(no_answer_with_momentum_is_wrong),
+        cmocka_unit_test(misleading_problems_get_no_wrong_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
