@@ -7,6 +7,7 @@ library_sources += files(
   'history.c',
   'line.c',
   'moment.c',
+  'population.c',
   'ranking.c',
   'recursion.c',
   'sampled_rate.c',

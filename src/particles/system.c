@@ -4,6 +4,7 @@
 #include "core/random.h"
 #include "core/threads.h"
 #include "linalg/vector.h"
+#include "particles/population.h"
 #include "particles/workload.h"
 
 #include <gsl/gsl_randist.h>
@@ -11,14 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A population is resampled once its effective size falls below this share. */
-#define RESAMPLE_BELOW 0.7
-
 /* Above this order, a table's best run of rows can begin with steps that cost nearly all of a
- * particle's weight. This share of the offspring therefore follows the eighth root of the weights.
- */
+ * particle's weight. */
 #define SCOUTING_ORDER 20
-#define SCOUT_SHARE 0.25
 
 /* The sampler of batches may spend this share of a generation's work on fitting itself. */
 #define ADAPTING_SHARE 0.2
@@ -31,16 +27,6 @@
 
 /* A step that leaves less than exp of this has left only rounding. */
 #define LOG_VANISHED (-32)
-
-/* Its state has the length 1 in the whole norm. */
-typedef struct {
-    double mass;   /* its weight times its importance; these sum to 1 in a population */
-    double fast;   /* the squared length in the fast norm */
-    double boost;  /* its importance: fast^(splitting / 2) */
-    double chance; /* of being resampled */
-    size_t state;  /* of the chain */
-    size_t offspring;
-} particle;
 
 typedef struct {
     random_stream stream;
@@ -118,6 +104,12 @@ void system_free(particle_system *self)
 static double *state_of(const particle_system *self, size_t index)
 {
     return self->states + index * self->width;
+}
+
+static population population_of(const particle_system *self, size_t r)
+{
+    size_t first = r * self->members;
+    return (population){self->particles + first, state_of(self, first), self->members, self->width};
 }
 
 /* ---- Starting ---- */
@@ -215,21 +207,6 @@ bool system_restart(particle_system *self, size_t members)
     self->since_restart = self->since_aim = 0;
     system_resume(self);
     return true;
-}
-
-static void copy_particle(particle_system *self, size_t to, size_t from, double share)
-{
-    self->particles[to] = self->particles[from];
-    self->particles[to].mass *= share;
-    memmove(state_of(self, to), state_of(self, from), self->width * sizeof(double));
-}
-
-static void multiply(particle_system *self, size_t copies)
-{
-    self->members *= copies;
-    for (size_t i = REPLICAS * self->members; i-- > 0;) {
-        copy_particle(self, i, i / copies, 1 / (double)copies);
-    }
 }
 
 bool system_grow(particle_system *self, size_t members)
@@ -369,98 +346,17 @@ static double move_particle(particle_system *self, const generation *now, size_t
     return log_factor + log(member->mass * drawn.ratio);
 }
 
-/* Sets each particle's chance of offspring, and returns the sum of their squares. */
-static double set_chances(particle *members, size_t count, bool has_scouts)
-{
-    double tempered = 0;
-    double squares = 0;
-    for (size_t i = 0; has_scouts && i < count; i++) {
-        tempered += members[i].chance = sqrt(sqrt(sqrt(members[i].mass)));
-    }
-    for (size_t i = 0; i < count; i++) {
-        members[i].chance = has_scouts ? (1 - SCOUT_SHARE) * members[i].mass +
-                                             SCOUT_SHARE * members[i].chance / tempered
-                                       : members[i].mass;
-        squares += square(members[i].chance);
-    }
-    return squares;
-}
-
-/* Systematic resampling, in place: further offspring take the places of those without any. Returns
- * the factor by which the total mass changed, whose mean is 1. */
-static double resample(particle_system *self, size_t first, gsl_rng *generator)
-{
-    particle *members = self->particles + first;
-    size_t count = self->members;
-    double reach = gsl_rng_uniform(generator);
-    double sum = 0;
-    size_t born = 0;
-    for (size_t i = 0; i < count; i++) {
-        reach += members[i].chance * (double)count;
-        size_t total = i + 1 < count && reach < (double)count ? (size_t)reach : count;
-        members[i].offspring = total - born;
-        members[i].mass = members[i].chance > 0 ? members[i].mass / members[i].chance : 1;
-        sum += members[i].mass * (double)members[i].offspring;
-        born = total;
-    }
-    for (size_t i = 0; i < count; i++) {
-        members[i].mass /= sum;
-    }
-    for (size_t i = 0, hole = 0; i < count; i++) {
-        for (; members[i].offspring > 1; members[i].offspring--) {
-            while (members[hole].offspring > 0) {
-                hole++;
-            }
-            members[hole] = members[i];
-            members[hole].offspring = 1;
-            memcpy(state_of(self, first + hole), state_of(self, first + i),
-                   self->width * sizeof(double));
-        }
-    }
-    return sum / (double)count;
-}
-
-/* Keeps every so manyth of the resampled particles, from a random one on. */
-static void thin(particle_system *self, size_t stride)
-{
-    size_t kept = self->members / stride;
-    for (size_t r = 0; r < REPLICAS; r++) {
-        gsl_rng *generator = &self->replicas[r].stream.generator;
-        set_chances(self->particles + r * self->members, self->members, false);
-        resample(self, r * self->members, generator);
-        size_t offset = gsl_rng_uniform_int(generator, stride);
-        for (size_t i = r * kept; i < (r + 1) * kept; i++) {
-            copy_particle(self, i, i * stride + offset, (double)stride);
-        }
-    }
-    self->members = kept;
-}
-
 static void follow_workload(particle_system *self)
 {
     size_t members = workload_members(&self->parts, self->phase, self->most);
-    if (members > self->members) {
-        multiply(self, members / self->members);
-    } else if (members < self->members) {
-        thin(self, self->members / members);
+    for (size_t k = 0; members != self->members && k < REPLICAS; k++) {
+        /* The replicas lie end to end, so they grow from the last and shrink from the first. */
+        size_t r = members > self->members ? REPLICAS - 1 - k : k;
+        population resized = {self->particles + r * members, state_of(self, r * members), members,
+                              self->width};
+        population_resize(population_of(self, r), resized, &self->replicas[r].stream.generator);
     }
-}
-
-/* The masses come as logs. Returns the log of their sum. */
-static double normalize_masses(particle *members, size_t count)
-{
-    double top = -INFINITY;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        top = larger(top, members[i].mass);
-    }
-    for (size_t i = 0; i < count; i++) {
-        sum += members[i].mass = exp(members[i].mass - top);
-    }
-    for (size_t i = 0; i < count; i++) {
-        members[i].mass /= sum;
-    }
-    return top + log(sum);
+    self->members = members;
 }
 
 static void move_replica(particle_system *self, const generation *now, size_t r)
@@ -474,24 +370,14 @@ static void move_replica(particle_system *self, const generation *now, size_t r)
         u += u < 0.3819660112501051 ? 0.6180339887498949 : -0.3819660112501051;
         members[i].mass = move_particle(self, now, first + i, u);
     }
-    double *log_mass = &self->replicas[r].log_mass;
-    *log_mass = normalize_masses(members, self->members);
     bool has_scouts = self->task->s > SCOUTING_ORDER && !self->task->sgd.rows->is_gaussian;
-    double squares = set_chances(members, self->members, has_scouts);
-    if (squares * RESAMPLE_BELOW * (double)self->members > 1) {
-        double change = resample(self, first, generator);
-        *log_mass += has_scouts ? log(change) : 0;
-    }
+    self->replicas[r].log_mass = population_normalize(population_of(self, r));
+    self->replicas[r].log_mass += population_select(population_of(self, r), has_scouts, generator);
 }
 
-/* The particle at the quantile u of a replica's mass. */
 static size_t typical_particle(const particle_system *self, size_t r, double u)
 {
-    size_t index = r * self->members;
-    while (index + 1 < (r + 1) * self->members && (u -= self->particles[index].mass) >= 0) {
-        index++;
-    }
-    return index;
+    return r * self->members + population_quantile(population_of(self, r), u);
 }
 
 static bool show_typical_particle(particle_system *self, const generation *now,
@@ -549,7 +435,7 @@ static void revalue(particle_system *self)
             members[i].mass =
                 log(members[i].mass) + stepsizes_revaluation(self->stepsizes, members[i].state);
         }
-        normalize_masses(members, self->members);
+        population_normalize(population_of(self, r));
     }
 }
 
