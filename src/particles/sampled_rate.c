@@ -39,6 +39,9 @@
 #define RHO_TOL 0.1
 #define RHO_SHARE 0.25
 
+/* A negative rate is well short of another if it is this many times as large. */
+#define SHORT_RATIO 1.2
+
 enum { MOST_STARTS = 2 * MOST_CHOSEN + 2 };
 
 typedef struct {
@@ -59,7 +62,6 @@ typedef struct {
     size_t count;
     double ranked_s;
     entry *favourite; /* the one that last grew */
-    entry *latest;    /* the one that was last run */
 } sampled_rate;
 
 static entry *start_along(sampled_rate *self, const candidate *direction, bool is_slowest)
@@ -336,6 +338,39 @@ static void take_note(sampled_rate *self)
     }
 }
 
+/* Runs the starts until the limits are settled or the effort is spent. False if memory runs out. */
+static bool run_starts(sampled_rate *self, double s, enclosure known, enclosure *found)
+{
+    if (!moment_aim(&self->task, s) || !choose_starts(self, s)) {
+        return false;
+    }
+    for (entry *item = self->starts; item < self->starts + self->count; item++) {
+        start_aim(&item->particles, &self->task);
+    }
+    *found = combine(self, known);
+    alphacalc_status status = ALPHACALC_OK;
+    entry *next = NULL;
+    for (entry *latest = NULL; status == ALPHACALC_OK && !is_settled(self, *found, known) &&
+                               (next = next_start(self, *found, known));
+         latest = next) {
+        uint64_t seed = random_derive(self->seed, (uint64_t)(next - self->starts));
+        status = start_advance(&next->particles, &self->task, seed, next != latest);
+        if (status == ALPHACALC_OK && next->particles.has_reading) {
+            look_for_joins(self, next);
+        }
+        *found = combine(self, known);
+        context_progress(self->run->caller, smaller(next->particles.steps / most_steps(self), 1));
+    }
+    return status != ALPHACALC_NO_MEMORY;
+}
+
+/* Particles that fall well short of one row alone were led astray by the guide. */
+static bool falls_short(const sampled_rate *self, enclosure found)
+{
+    return found.high < 0 && found.high > -INFINITY &&
+           found.high < SHORT_RATIO * least_rate_of_rows(&self->task.sgd, self->task.s);
+}
+
 static alphacalc_status enclose(rate *base, double s, enclosure *known)
 {
     sampled_rate *self = (sampled_rate *)base;
@@ -350,32 +385,17 @@ static alphacalc_status enclose(rate *base, double s, enclosure *known)
     }
     s = larger(s, RHO_ORDER);
     self->task.has_sign = s == RHO_ORDER && (known->high < 0 || known->low > 0);
-    if (!moment_aim(&self->task, s) || !choose_starts(self, s)) {
-        return context_no_memory(caller);
-    }
-    for (entry *item = self->starts; item < self->starts + self->count; item++) {
-        start_aim(&item->particles, &self->task);
-    }
-    self->latest = NULL;
-    enclosure found = combine(self, *known);
-    entry *next = NULL;
-    while (status == ALPHACALC_OK && !is_settled(self, found, *known) &&
-           (next = next_start(self, found, *known))) {
-        uint64_t seed = random_derive(self->seed, (uint64_t)(next - self->starts));
-        status = start_advance(&next->particles, &self->task, seed, next != self->latest);
-        self->latest = next;
-        if (status == ALPHACALC_OK && next->particles.has_reading) {
-            look_for_joins(self, next);
-        }
-        found = combine(self, *known);
-        context_progress(caller, smaller(next->particles.steps / most_steps(self), 1));
-    }
-    if (status == ALPHACALC_NO_MEMORY) {
-        return context_no_memory(caller);
-    }
-    /* Particles that fall short of one row alone were led astray by the guide. */
-    if (found.high < 0 && found.high < least_rate_of_rows(&self->task.sgd, s)) {
+    self->task.is_plain &= s == self->task.s;
+    enclosure found = nothing_known();
+    bool has_run = run_starts(self, s, *known, &found);
+    if (has_run && !self->task.is_plain && falls_short(self, found)) {
         self->task.is_plain = true;
+        has_run = run_starts(self, s, *known, &found);
+    }
+    if (!has_run) {
+        return context_no_memory(caller);
+    }
+    if (falls_short(self, found)) {
         found.high = INFINITY;
     } else {
         take_note(self);

@@ -197,7 +197,9 @@ static enclosure limits_of(const start *self, const moment *task, const summary 
         found->bias * (task->sgd.order == 2 || is_long_cycle(&task->sgd) ? MISFIT_BIAS : 1);
     double sampled = found->noise + bias + 1e-12 * fabs(found->value);
     double error = sampled + unrelaxed;
-    double rise = sampled + unrelaxed * (is_on_row ? ROW_RISE : 1) + larger(2 * found->drift, 0);
+    /* In a chain, a rate that falls can be that of particles who have left their best state. */
+    double drift = task->sgd.run->plan.law == LAW_CHAIN ? fabs(found->drift) : found->drift;
+    double rise = sampled + unrelaxed * (is_on_row ? ROW_RISE : 1) + larger(2 * drift, 0);
     if (isnan(found->value + rise)) {
         return nothing_known();
     }

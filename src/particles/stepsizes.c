@@ -13,6 +13,9 @@
 /* A step that changes the length by this share is far from linear in its batch. */
 #define LEAP 0.5
 
+/* A class is seldom visited if it has less than this share of the commonest one's weight. */
+#define SELDOM 0.1
+
 /* A class keeps its observations until it has this many. */
 enum { ENOUGH_OBSERVATIONS = 16 };
 
@@ -267,10 +270,27 @@ void stepsizes_observe(stepsize_sampler *self, size_t group, double weight, doub
     seen->log_sum = log_add(seen->log_sum, log(weight) + log_batch_ratio + s * moved->log_ratio);
 }
 
+/* With momentum, a particle that has just entered a state grows or shrinks unlike one that has
+ * stayed. So a state that is seldom visited is never valued above the commonest. */
+static void distrust_newcomers(stepsize_sampler *self, const double weights[MOST_CLASSES])
+{
+    size_t commonest = 0;
+    for (size_t c = 0; c < MOST_CLASSES; c++) {
+        commonest = weights[c] > weights[commonest] ? c : commonest;
+    }
+    for (size_t c = 0; c < MOST_CLASSES; c++) {
+        if (weights[c] < SELDOM * weights[commonest]) {
+            self->log_h[c] = smaller(self->log_h[c], self->log_h[commonest]);
+        }
+    }
+}
+
 void stepsizes_learn(stepsize_sampler *self)
 {
+    double weights[MOST_CLASSES];
     for (size_t c = 0; c < MOST_CLASSES; c++) {
         observations *seen = &self->seen[c];
+        weights[c] = seen->weight;
         if (seen->weight > 0) {
             double excess = (seen->excess - (seen->has_leap ? 0 : seen->control)) / seen->weight;
             bool is_mild = seen->squares < seen->weight / 4 && excess > -0.5;
@@ -280,6 +300,9 @@ void stepsizes_learn(stepsize_sampler *self)
         if (seen->count >= ENOUGH_OBSERVATIONS) {
             *seen = (observations){.log_sum = -INFINITY};
         }
+    }
+    if (self->solver && self->sgd->order == 2) {
+        distrust_newcomers(self, weights);
     }
     tilt(self);
 }

@@ -44,6 +44,10 @@ enum { MOST_DOUBTS = 3, MOST_STALLS = 2 };
 #define LIKE_SLOPES 2.5
 #define LIKE_PLACES 1.2
 
+/* Ends that come out much closer than they were placed are more often a fluke. Their error is
+ * raised to the tolerance, by this factor at most. */
+#define MOST_LUCK 4
+
 /* Without a budget, the probes in doubt may take this many times the first effort in all, which is
  * about half a minute; and more for a smaller tolerance than the usual one. */
 #define PATIENCE 1000
@@ -111,7 +115,9 @@ alphacalc_estimate sign_search_zero(const sign_search *self)
     double slack = clamp(goal_at(self, low) - (high - low) / 2, 0, (high - low) / 2);
     double zero = newton_zero(self);
     zero = isnan(zero) ? centre : clamp(zero, centre - slack, centre + slack);
-    return (alphacalc_estimate){zero, larger(high - zero, zero - low) + ROUNDOFF * zero};
+    double error = larger(high - zero, zero - low);
+    error = clamp(goal_at(self, low), error, MOST_LUCK * error);
+    return (alphacalc_estimate){zero, error + ROUNDOFF * zero};
 }
 
 /* How far an end would move if its reading were off by twice its error. */

@@ -57,7 +57,7 @@ alphacalc_status sign_search_probe(sign_search *self, double x);
  * the source's own failures have one. */
 alphacalc_status sign_search_step(sign_search *self);
 
-/* The likeliest zero, and its distance from the further end of `known`. */
+/* The likeliest zero, with an error that covers `known`. */
 alphacalc_estimate sign_search_zero(const sign_search *self);
 
 /* What to report of a search that is not done: `known`, with a margin. */
