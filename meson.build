@@ -21,8 +21,8 @@ if get_option('fuzz')
   add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')
 endif
 
-# Instrumented loops can't be vectorized, and clang would say so at each one.
-if cc.get_id() == 'clang' and (get_option('fuzz') or get_option('b_sanitize') != 'none')
+# clang would warn of each simd loop that it leaves scalar, as it does every instrumented one.
+if cc.get_id() == 'clang'
   add_project_arguments('-Wno-pass-failed', language: 'c')
 endif
 

@@ -35,6 +35,7 @@ typedef struct {
     double variance;          /* l, after LEAST_DECAY */
     double discount;          /* of each step, on an axis that the mean step does not contract */
     double own[MOST_CLASSES]; /* from own_noise(), in a cycle */
+    double kick;              /* the weight of its noise on the others, over that at s = 2 */
     form_map period, series;
     form start, current;
     double cost, feed; /* in one step: of noise on this axis, and of the noise that it makes */
@@ -48,6 +49,9 @@ static void study_axis(const recursion *sgd, const candidate *along, double s, d
     double step = plan->mean * sgd->unit;
     *line = (axis){.variance =
                        larger(variance, LEAST_DECAY / larger(step * period, 1e-200) - sgd->decay)};
+    /* Along a long cycle one kick can start a whole excursion. For a normal kick k, this is about
+     * (E |k|^s)^(2/s) / E k^2. */
+    line->kick = is_long_cycle(sgd) ? 1 + (s - 2) / M_E : 1;
     line->period = axis_map(sgd, line->variance, NULL);
     double mean_decay = smaller(-form_map_growth(&line->period) / (2 * period), 10);
     double own_decay = mean_decay;
@@ -127,7 +131,8 @@ static void find_feeds(const recursion *sgd, axis *axes, const step_map *step, s
             others += j == i ? 0 : kurtosis[i * d + j] * axes[j].cost;
         }
         double counted = axes[i].own[group] > 0 ? OWN_SHARE * smaller(theta, 1) : 0;
-        axes[i].feed = smaller(theta * others + (theta - counted) * axes[i].cost, 1e200);
+        axes[i].feed =
+            smaller(theta * axes[i].kick * others + (theta - counted) * axes[i].cost, 1e200);
     }
 }
 

@@ -257,6 +257,9 @@ static bool outlasts(const sampled_rate *self, const entry *one, const entry *ot
 {
     const start *first = &one->particles;
     const start *second = &other->particles;
+    if (first->is_slowest || second->is_slowest) {
+        return second->is_slowest;
+    }
     bool doubts[2] = {spreading(self, first) > 0, spreading(self, second) > 0};
     if (doubts[0] != doubts[1]) {
         return doubts[1];
@@ -270,12 +273,19 @@ static bool outlasts(const sampled_rate *self, const entry *one, const entry *ot
     return first->first_value > second->first_value;
 }
 
+/* Only at a high order can the slowest axis be drawn into another start's branch for good. */
+static bool stands_alone(const sampled_rate *self, const entry *item)
+{
+    return item->particles.is_slowest &&
+           (self->task.s <= 2 || self->task.splitting > 0 || is_long_cycle(&self->task.sgd));
+}
+
 static void look_for_joins(sampled_rate *self, entry *moved)
 {
     for (entry *other = self->starts; other < self->starts + self->count; other++) {
         if (other == moved || !takes_part(self, other) || !takes_part(self, moved) ||
-            !other->particles.has_reading || other->particles.is_slowest ||
-            moved->particles.is_slowest ||
+            !other->particles.has_reading || stands_alone(self, other) ||
+            stands_alone(self, moved) ||
             system_overlap(moved->particles.system, other->particles.system) < JOINED) {
             continue;
         }

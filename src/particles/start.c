@@ -51,6 +51,14 @@ enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 #define NEAR_THE_ROOT 0.12
 #define MATURE_WORK 1.8e7
 
+/* Nor is a growth of less than SURE_GROWTH, in the log of the length, believed before this age. */
+#define SURE_GROWTH 0.5
+#define MATURE_AGE 128
+
+/* Where a chain's states are misvalued, a collapsed population can show a growth of several times
+ * its estimated bias. */
+#define COLLAPSED_BIAS 3
+
 /* The share of its gain from noise by which an axis that has not relaxed is taken to be off. */
 #define UNRELAXED_SHARE 0.5
 
@@ -203,7 +211,9 @@ static enclosure limits_of(const start *self, const moment *task, const summary 
     if (isnan(found->value + rise)) {
         return nothing_known();
     }
-    return (enclosure){.low = found->value - error + smaller(2 * found->drift, 0),
+    bool is_collapsed = task->sgd.run->plan.law == LAW_CHAIN && bias > found->noise;
+    return (enclosure){.low = found->value - error - is_collapsed * COLLAPSED_BIAS * bias +
+                              smaller(2 * found->drift, 0),
                        .high = found->value + rise,
                        .likely = found->value,
                        .noise = error + fabs(found->drift),
@@ -242,6 +252,10 @@ static bool is_too_young(const start *self, const moment *task, const summary *f
     if (fabs(found->value) < NEAR_THE_ROOT * found->slope && work < MATURE_WORK) {
         return true;
     }
+    if (found->value > 0 && !rows_are_isotropic(task->sgd.rows)) {
+        return found->value * (double)found->generations < SURE_GROWTH && self->age < MATURE_AGE &&
+               work < 2 * SURENESS_WORK;
+    }
     return !task->sgd.rows->is_gaussian && !self->is_slowest && found->value < 0 &&
            found->value > -VERY_NEAR_ONE / task->s && self->age < AGE_PER_ORDER * task->s &&
            work < 2 * SURENESS_WORK;
@@ -253,7 +267,7 @@ static bool has_lost_branch(start *self, const summary *found)
     enclosure own = self->limits[WHOLE_NORM];
     if (self->branch_s > 0 && self->s >= self->branch_s &&
         own.high < LOST_RATIO * self->branch_low) {
-        return self->members < MEMBERS_IF_LOST * 4;
+        return self->members / 4 < MEMBERS_IF_LOST;
     }
     if (self->direction && found->slope > 0 && own.high < 0 && own.low > 2 * own.high) {
         self->branch_s = self->s;

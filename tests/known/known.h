@@ -38,16 +38,16 @@ typedef struct {
 typedef struct {
     unsigned long seed;
     const char *family;
-    bool hard; /* the tail rests on an axis with neither the top variance nor the longest row */
     size_t d, b;
-    size_t rows;    /* 0 for a spectrum */
-    double *cells;  /* the table, or the d eigenvalues */
-    bool isotropic; /* a flat spectrum that is posed by d and sigma, for the method mc */
+    size_t rows;   /* 0 for a spectrum */
+    double *cells; /* the table, or the d eigenvalues */
     known_schedule schedule;
-    bool has_optimizer;
     known_optimizer sgd;
-    alphacalc_status status; /* OK, UNSTABLE or LIGHT */
     double alpha, rho;       /* NaN where there is none, or it is not known */
+    alphacalc_status status; /* OK, UNSTABLE or LIGHT */
+    bool hard; /* the tail rests on an axis with neither the top variance nor the longest row */
+    bool isotropic; /* a flat spectrum that is posed by d and sigma, for the method mc */
+    bool has_optimizer;
 } known_problem;
 
 /* The problem of a seed below 2^32. The caller frees it. */
