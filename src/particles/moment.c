@@ -11,11 +11,12 @@
  * particles would never try a path that it undervalues. */
 #define OPTIMISM 1.03
 
-/* Above this order, and up to this batch, a table's moment rests on particular runs of rows. The
- * steps are symmetric, so the Euclidean norm is then extremal; any other sets traps, which are as
- * deep as its distortion to the power s. */
+/* Above this order, and up to this batch and dimension, a table's moment rests on particular runs
+ * of rows. The steps are symmetric, so the Euclidean norm is then extremal; any other sets traps,
+ * which are as deep as its distortion to the power s. In more dimensions it overvalues what leaks
+ * from a row. */
 #define EUCLIDEAN_ORDER 8
-#define EUCLIDEAN_BATCH 4
+#define EUCLIDEAN_SIZE 4
 
 /* Above this order, a moment that grows leaves the slow axes behind by itself. */
 #define SPLIT_ORDER 4
@@ -45,8 +46,9 @@ void moment_free(moment *self)
 static double guide_order(const moment *self, double s)
 {
     const recursion *sgd = &self->sgd;
-    if (s > EUCLIDEAN_ORDER && sgd->run->b <= EUCLIDEAN_BATCH && sgd->order == 1 &&
-        !sgd->rows->is_gaussian && !is_long_cycle(sgd)) {
+    if (s > EUCLIDEAN_ORDER && sgd->run->b <= EUCLIDEAN_SIZE &&
+        sgd->rows->dimension <= EUCLIDEAN_SIZE && sgd->order == 1 && !sgd->rows->is_gaussian &&
+        !is_long_cycle(sgd)) {
         return INFINITY;
     }
     if (s <= 2 || sgd->period == 1 || self->is_plain) {

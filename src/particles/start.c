@@ -33,10 +33,11 @@ enum { MEMBERS_TO_KEEP = 32 };
 #define CLOSE_GAIN 0.85
 enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 
-/* At a high order, a table's moment can rest on particular runs of rows, which the guide misjudges
- * by a power of s. So a log lambda within NEAR_ONE below 0 is believed only of so many members for
- * each unit of s, and one within VERY_NEAR_ONE only after so many generations: as far as
- * SURENESS_WORK nanoseconds allow. */
+/* At a high order and a small batch, a table's moment can rest on particular runs of rows, which
+ * the guide misjudges by a power of s. So a log lambda within NEAR_ONE below 0 is believed only of
+ * so many members for each unit of s, and one within VERY_NEAR_ONE only after so many generations:
+ * as far as SURENESS_WORK nanoseconds allow. */
+#define SMALL_BATCH 8
 #define NEAR_ONE 1.0
 #define VERY_NEAR_ONE 0.05
 #define AGE_PER_ORDER 6
@@ -74,6 +75,11 @@ enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 
 /* Particles count as spread over the axes once 1 - sum of share^2 is 1 over this. */
 #define MIXING 3
+
+static bool has_few_batches(const moment *task)
+{
+    return !task->sgd.rows->is_gaussian && task->sgd.run->b <= SMALL_BATCH;
+}
 
 static size_t first_window(const recursion *sgd)
 {
@@ -239,7 +245,7 @@ static size_t members_to_be_sure(const start *self, const moment *task, const su
     }
     size_t more = FEWEST_MEMBERS;
     double work = least_steps(&task->sgd) * step_work(task) / FEWEST_MEMBERS;
-    while (!task->sgd.rows->is_gaussian && found->value > -NEAR_ONE / task->s &&
+    while (has_few_batches(task) && found->value > -NEAR_ONE / task->s &&
            (double)more < MEMBERS_PER_ORDER * task->s && 2 * (double)more * work < SURENESS_WORK) {
         more *= 2;
     }
@@ -256,7 +262,7 @@ static bool is_too_young(const start *self, const moment *task, const summary *f
         return found->value * (double)found->generations < SURE_GROWTH && self->age < MATURE_AGE &&
                work < 2 * SURENESS_WORK;
     }
-    return !task->sgd.rows->is_gaussian && !self->is_slowest && found->value < 0 &&
+    return has_few_batches(task) && !self->is_slowest && found->value < 0 &&
            found->value > -VERY_NEAR_ONE / task->s && self->age < AGE_PER_ORDER * task->s &&
            work < 2 * SURENESS_WORK;
 }

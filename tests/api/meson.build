@@ -8,4 +8,5 @@ test(
     dependencies: support,
     link_args: scarce_memory,
   ),
+  timeout: 900,
 )

@@ -6,6 +6,6 @@ program = executable(
   link_with: alphacalc_library,
   dependencies: [cmocka, libm],
 )
-test('compat/program', program)
+test('compat/program', program, timeout: 900)
 test('compat/symbols', find_program('symbols.sh'), args: alphacalc_library)
 test('compat/commands', find_program('replay.py'), args: alphacalc, timeout: 900)

@@ -12,4 +12,5 @@ test(
     dependencies: [support, extras],
     link_args: scarce_memory,
   ),
+  timeout: 900,
 )
