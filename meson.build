@@ -26,6 +26,12 @@ if cc.get_id() == 'clang'
   add_project_arguments('-Wno-pass-failed', language: 'c')
 endif
 
+# With this analysis, gcc 12 leaves out vzeroupper where AVX code calls a static function. On Intel's
+# processors every later exp and log is then several times as slow.
+if cc.get_id() == 'gcc'
+  add_project_arguments('-fno-ipa-ra', language: 'c')
+endif
+
 strict_warnings = cc.get_supported_arguments(
   '-Wpedantic',
   '-Wconversion',
