@@ -15,6 +15,14 @@ typedef struct {
     double slope;     /* roughly d log lambda / ds, or NaN */
 } enclosure;
 
+/* A sampled slope leaves out how the law of the directions moves with s. So a tangent is drawn this
+ * many times as steep before it is held against a reading of the slope `held`; less so if that is
+ * of a falling branch, which says nothing of the rising one. */
+static inline double tangent_slack(double held)
+{
+    return held > 0 ? 2 : 1.2;
+}
+
 typedef struct rate rate;
 struct rate {
     /* log lambda(s), or rho at s = 0. A failure leaves its message with the caller. */

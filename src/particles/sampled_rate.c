@@ -42,6 +42,9 @@
 /* A negative rate is well short of another if it is this many times as large. */
 #define SHORT_RATIO 1.2
 
+/* A reading that falls below the tangent is taken again so many times, with more particles. */
+enum { MOST_RETRIES = 2 };
+
 enum { MOST_STARTS = 2 * MOST_CHOSEN + 2 };
 
 typedef struct {
@@ -62,6 +65,8 @@ typedef struct {
     size_t count;
     double ranked_s;
     entry *favourite; /* the one that last grew */
+    double grown_s;   /* the order of the last growth, or 0 */
+    enclosure grown;
 } sampled_rate;
 
 static entry *start_along(sampled_rate *self, const candidate *direction, bool is_slowest)
@@ -330,11 +335,25 @@ static alphacalc_status prepare(sampled_rate *self)
     return ALPHACALC_OK;
 }
 
-static void take_note(sampled_rate *self)
+/* log lambda is convex, so it lies above its tangent where it last grew. Particles that fall below
+ * that have missed the branch. */
+static bool is_below_tangent(const sampled_rate *self, double s, enclosure found)
+{
+    double fall = tangent_slack(found.slope) * self->grown.slope * (self->grown_s - s);
+    return s > 2 && found.high <= 0 && self->grown.slope > 0 && s < self->grown_s &&
+           s * found.high < self->grown_s * self->grown.low - fall;
+}
+
+static void take_note(sampled_rate *self, enclosure found)
 {
     double best = 0;
+    if (found.low > 0) {
+        self->grown_s = self->task.s;
+        self->grown = found;
+    }
     for (entry *item = self->starts; item < self->starts + self->count; item++) {
         const enclosure *own = &item->particles.limits[WHOLE_NORM];
+        item->shrinks_up_to *= !is_below_tangent(self, item->shrinks_up_to, (enclosure){0});
         if (!takes_part(self, item) || !item->particles.has_reading) {
             continue;
         }
@@ -381,6 +400,16 @@ static bool falls_short(const sampled_rate *self, enclosure found)
            found.high < SHORT_RATIO * least_rate_of_rows(&self->task.sgd, self->task.s);
 }
 
+static void distrust_starts(sampled_rate *self)
+{
+    for (entry *item = self->starts; item < self->starts + self->count; item++) {
+        item->shrinks_up_to = item->joined_up_to = 0;
+    }
+    if (self->favourite) {
+        start_enlarge(&self->favourite->particles, &self->task);
+    }
+}
+
 static alphacalc_status enclose(rate *base, double s, enclosure *known)
 {
     sampled_rate *self = (sampled_rate *)base;
@@ -402,13 +431,17 @@ static alphacalc_status enclose(rate *base, double s, enclosure *known)
         self->task.is_plain = true;
         has_run = run_starts(self, s, *known, &found);
     }
+    for (int i = 0; has_run && i < MOST_RETRIES && is_below_tangent(self, s, found); i++) {
+        distrust_starts(self);
+        has_run = run_starts(self, s, *known, &found);
+    }
     if (!has_run) {
         return context_no_memory(caller);
     }
-    if (falls_short(self, found)) {
+    if (falls_short(self, found) || is_below_tangent(self, s, found)) {
         found.high = INFINITY;
     } else {
-        take_note(self);
+        take_note(self, found);
     }
     *known = found;
     return ALPHACALC_OK;

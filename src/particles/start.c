@@ -19,9 +19,9 @@ enum { FRUGAL_MEMBERS = 2 };
 enum { MOST_MEMBERS = 8192 };
 #define MOST_COORDINATES 8e6
 
-/* The bulk's particles are kept for an order within this ratio. Those of a direction never are, and
- * only so many of them are kept for a larger population: a small one loses its direction by chance,
- * and seldom finds it again. */
+/* The bulk's particles are kept for an order within this ratio. Those of a direction are only near
+ * the root of a rising branch, and only so many of them for a larger population: a small one loses
+ * its direction by chance, and seldom finds it again. */
 #define NEARBY_ORDER 1.1
 enum { MEMBERS_TO_KEEP = 32 };
 
@@ -117,8 +117,10 @@ void start_aim(start *self, const moment *task)
     }
     bool is_nearby =
         task->s < NEARBY_ORDER * self->restart_s && self->restart_s < NEARBY_ORDER * task->s;
-    self->is_kept &= is_nearby && !self->direction && self->splitting == floor(task->splitting) &&
-                     self->guide_s == task->norms.s;
+    const enclosure *last = &self->limits[WHOLE_NORM];
+    bool is_near_root = fabs(last->likely) < NEAR_THE_ROOT * last->slope && isfinite(last->high);
+    self->is_kept &= is_nearby && (!self->direction || is_near_root) &&
+                     self->splitting == floor(task->splitting) && self->guide_s == task->norms.s;
     bool is_frugal = task->s == RHO_ORDER && is_long_cycle(&task->sgd) &&
                      (task->has_sign || !task->reads_both || self->is_slowest);
     self->least_members = is_nearby   ? self->least_members
@@ -131,6 +133,21 @@ void start_aim(start *self, const moment *task)
     self->s = task->s;
     self->steps = self->least_age = 0;
     self->has_reading = self->skips_burn_in = false;
+    self->limits[WHOLE_NORM] = self->limits[FAST_NORM] = nothing_known();
+}
+
+static double room_for_members(const moment *task)
+{
+    return MOST_COORDINATES / (double)(REPLICAS * task->sgd.order * task->sgd.rows->dimension);
+}
+
+void start_enlarge(start *self, const moment *task)
+{
+    bool has_room = (double)(4 * self->members) <= smaller(room_for_members(task), MOST_MEMBERS);
+    self->least_members = self->members *= has_room ? 4 : 1;
+    self->least_age = larger(self->least_age, 2 * self->age);
+    self->past.count = 0;
+    self->has_reading = self->is_kept = false;
     self->limits[WHOLE_NORM] = self->limits[FAST_NORM] = nothing_known();
 }
 
@@ -286,8 +303,7 @@ static bool has_lost_branch(start *self, const summary *found)
 static void consider_growing(start *self, const moment *task, const summary *found,
                              double unrelaxed)
 {
-    double room =
-        MOST_COORDINATES / (double)(REPLICAS * task->sgd.order * task->sgd.rows->dimension);
+    double room = room_for_members(task);
     bool has_room = (double)(2 * self->members) <= smaller(room, MOST_MEMBERS);
     bool is_first = self->age <= (double)(first_window(&task->sgd) * fewest_windows(&task->sgd));
     size_t needed = members_to_be_sure(self, task, found);

@@ -37,6 +37,9 @@ void start_free(start *self);
 /* Forgets the readings, unless they are of the task's present order. */
 void start_aim(start *self, const moment *task);
 
+/* Forgets the readings, and starts again with more particles if there is room. */
+void start_enlarge(start *self, const moment *task);
+
 /* Runs one more window. Returns OK, NO_MEMORY, or INACCURATE if the time ran out; no message. */
 alphacalc_status start_advance(start *self, const moment *task, uint64_t seed, bool is_resumed);
 

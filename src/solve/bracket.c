@@ -142,7 +142,8 @@ alphacalc_status bracket_alpha(const setting *run, rate *source, alphacalc_estim
                           .low = {0},
                           .high = {.x = INFINITY},
                           .known = {0, INFINITY},
-                          .is_patient = isfinite(run->budget)};
+                          .is_patient = isfinite(run->budget),
+                          .is_convex = true};
     bool is_light = isinf(source->guess(source));
     alphacalc_status status = find_stability(&search);
     if (status == ALPHACALC_OK) {

@@ -1,6 +1,7 @@
 #include "solve/signs.h"
 
 #include "core/numeric.h"
+#include "model/rate.h"
 
 /* A probe is placed at this share of the tolerance from the likeliest zero. */
 #define OFFSET 0.85
@@ -205,6 +206,22 @@ static bool misses_a_branch(const probe *low, const probe *at)
             at->value + at->noise < low->value - low->noise);
 }
 
+/* A negative reading below the tangent at the upper end had missed that branch. */
+static void revoke_lower_end(sign_search *self)
+{
+    const probe *high = &self->high;
+    while (self->is_convex && high->slope > 0 && self->low.x > self->first_low.x &&
+           self->low.limits.high <
+               high->limits.low - tangent_slack(self->low.slope - FLAT * high->slope) *
+                                      high->slope * (high->x - self->low.x)) {
+        self->low = self->anchor;
+        self->anchor = self->first_low;
+        self->known = (interval){self->low.x, high->x};
+        self->guessed = (interval){0, 0};
+        self->last_width = 0;
+    }
+}
+
 alphacalc_status sign_search_probe(sign_search *self, double x)
 {
     probe at = {0};
@@ -228,6 +245,8 @@ alphacalc_status sign_search_probe(sign_search *self, double x)
     if (sign) {
         self->anchor = sign < 0 ? self->low : self->anchor;
         *(sign < 0 ? &self->low : &self->high) = at;
+        self->first_low = probe_sign(&self->first_low) ? self->first_low : self->low;
+        revoke_lower_end(self);
         calibrate_slopes(self);
     } else {
         self->doubt = at;

@@ -34,9 +34,11 @@ typedef struct {
     probe low, high;
     interval known;  /* where the zero lies; at first, between those */
     bool is_patient; /* a budget ends the search; otherwise it gives up by itself */
+    bool is_convex;  /* and readings have slopes of their own */
 
     /* The rest starts as zeros. */
     probe anchor;      /* the negative one before `low` */
+    probe first_low;   /* and the first of all */
     probe doubt;       /* the latest in doubt */
     interval doubted;  /* where those at this effort lie */
     int doubts;        /* their number */

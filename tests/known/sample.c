@@ -38,11 +38,13 @@ TEST(no_answer_with_momentum_is_wrong)
 }
 
 /* Each takes a different safeguard: a table's own fourth moments along a cycle, a rare row in a
- * sticky chain, a start's first generations, and a start on a slow axis. */
+ * sticky chain, a start's first generations, a start on a slow axis, and for the last three the
+ * tangent where the moment grew. */
 TEST(misleading_problems_get_no_wrong_answer)
 {
-    known_problem problems[] = {known_draw(10538), known_draw(31360), known_draw(10275),
-                                known_draw(21818), known_draw_momentum(20051)};
+    known_problem problems[] = {known_draw(10538), known_draw(31360),          known_draw(10275),
+                                known_draw(21818), known_draw_momentum(20051), known_draw(71011),
+                                known_draw(71364), known_draw(71948)};
     for (size_t i = 0; i < LENGTH(problems); i++) {
         assert_int_not_equal(known_solve(&problems[i], 2 * BUDGET).verdict, KNOWN_WRONG);
         known_free(&problems[i]);
