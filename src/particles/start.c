@@ -73,6 +73,13 @@ enum { MEMBERS_IF_CLOSE = 16, MEMBERS_IF_LOST = 128 };
 /* The ratio of a chain's stepsizes counts up to this. */
 #define MOST_MISFIT 100
 
+/* From this momentum, a chain's particles can lose the state that carries the moment: one guide for
+ * all states makes their weights swing. On known problems they then missed up to this share of what
+ * noise gives back, once s log(ratio of the stepsizes) had reached FULL_SWING. */
+#define SWINGING_MOMENTUM 0.8
+#define MISSED_SHARE 0.35
+#define FULL_SWING 1.5
+
 /* Particles count as spread over the axes once 1 - sum of share^2 is 1 over this. */
 #define MIXING 3
 
@@ -218,6 +225,17 @@ static double unsettled_error(const start *self, const moment *task, const summa
     return misfit * pow(staying, self->age - length) / length;
 }
 
+static double missed_gain(const start *self, const moment *task, const summary *found)
+{
+    const setting *run = task->sgd.run;
+    if (run->sgd.beta < SWINGING_MOMENTUM || !schedule_branches(&run->plan) || task->s <= 2 ||
+        self->is_slowest) {
+        return 0;
+    }
+    double swing = task->s * log(run->plan.highest / run->plan.lowest) / FULL_SWING;
+    return MISSED_SHARE * smaller(swing, 1) * fabs(found->value + self->last_decay);
+}
+
 /* A start along a row has that row's whole noise from the first step, and the guide overvalues what
  * leaks from it at s > 2. So relaxing mostly lowers its rate. */
 static enclosure limits_of(const start *self, const moment *task, const summary *found,
@@ -230,7 +248,8 @@ static enclosure limits_of(const start *self, const moment *task, const summary 
     double error = sampled + unrelaxed;
     /* In a chain, a rate that falls can be that of particles who have left their best state. */
     double drift = task->sgd.run->plan.law == LAW_CHAIN ? fabs(found->drift) : found->drift;
-    double rise = sampled + unrelaxed * (is_on_row ? ROW_RISE : 1) + larger(2 * drift, 0);
+    double rise = sampled + unrelaxed * (is_on_row ? ROW_RISE : 1) + larger(2 * drift, 0) +
+                  missed_gain(self, task, found);
     if (isnan(found->value + rise)) {
         return nothing_known();
     }

@@ -24,7 +24,7 @@ static alphacalc_status read_order(void *source, double s, probe *result)
     alphacalc_status status = self->source->enclose(self->source, s, &known);
     self->has_failed = status != ALPHACALC_OK;
     /* Then the branch that is exact at 2 is about to cross, and may be the slow one left out. */
-    if (self->is_critical && s > 2 && s < 4 - NEAR_TWO && known.high < 0) {
+    if (self->is_critical && s > 2 && known.high < 0) {
         known = nothing_known();
     }
     if (s == 0) {

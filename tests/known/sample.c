@@ -51,12 +51,20 @@ TEST(misleading_problems_get_no_wrong_answer)
     }
 }
 
+TEST(a_chain_with_much_momentum_gets_a_bracket_that_holds)
+{
+    known_problem problem = known_draw_momentum(80057);
+    assert_int_not_equal(known_solve(&problem, 2 * BUDGET).verdict, KNOWN_WRONG);
+    known_free(&problem);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_answer_is_wrong),
         cmocka_unit_test(no_answer_with_momentum_is_wrong),
         cmocka_unit_test(misleading_problems_get_no_wrong_answer),
+        cmocka_unit_test(a_chain_with_much_momentum_gets_a_bracket_that_holds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
