@@ -17,7 +17,8 @@
     X(openblas_set_num_threads)
 #define LAPACK_FUNCTIONS(X)                                                                        \
     X(LAPACKE_dgbtrf_work)                                                                         \
-    X(LAPACKE_dgbtrs_work) X(LAPACKE_dgeev) X(LAPACKE_dsyevd)
+    X(LAPACKE_dgbtrs_work)                                                                         \
+    X(LAPACKE_dgeev) X(LAPACKE_dgetrf_work) X(LAPACKE_dgetrs_work) X(LAPACKE_dsyevd)
 
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
@@ -170,6 +171,21 @@ alphacalc_status dense_eigen(matrix a, double *real, double *imaginary, double *
         }
     }
     return status;
+}
+
+alphacalc_status dense_factor(matrix a, int *pivots)
+{
+    enter();
+    return leave_lapack(loaded.LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, (int)a.rows, (int)a.rows,
+                                                   a.cells, (int)a.stride, pivots));
+}
+
+void dense_divide(matrix b, matrix a, const int *pivots)
+{
+    enter();
+    leave_lapack(loaded.LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'N', (int)a.rows, (int)b.rows,
+                                            a.cells, (int)a.stride, pivots, b.cells,
+                                            (int)b.stride));
 }
 
 alphacalc_status dense_band_factor(dense_band a)

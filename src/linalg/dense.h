@@ -55,6 +55,12 @@ alphacalc_status dense_symmetric_eigen(matrix a, double *values);
  * rows. A conjugate pair has the real and the imaginary part of its first vector. */
 alphacalc_status dense_eigen(matrix a, double *real, double *imaginary, double *vectors);
 
+/* The LU factors of a square matrix, with a pivot for each row. INACCURATE if it is singular. */
+alphacalc_status dense_factor(matrix a, int *pivots);
+
+/* After that, b = b a^-1. */
+void dense_divide(matrix b, matrix a, const int *pivots);
+
 /* A square matrix of any signs that is 0 further than `width` from its diagonal. */
 typedef struct {
     double *cells; /* a stride for each row, which leaves room for pivoting */

@@ -1,1 +1,9 @@
-library_sources += files('affine.c', 'balance.c', 'band.c', 'chain.c', 'dense.c', 'perron.c')
+library_sources += files(
+  'affine.c',
+  'balance.c',
+  'band.c',
+  'chain.c',
+  'dense.c',
+  'gmres.c',
+  'perron.c',
+)

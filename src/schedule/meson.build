@@ -1,1 +1,10 @@
-library_sources += files('build.c', 'combine.c', 'combiner.c', 'ring.c', 'rule.c', 'schedule.c')
+library_sources += files(
+  'build.c',
+  'combine.c',
+  'combiner.c',
+  'gauss.c',
+  'ring.c',
+  'rule.c',
+  'schedule.c',
+  'walk.c',
+)

@@ -1,7 +1,6 @@
 library_sources += files(
   'eigen.c',
   'frames.c',
-  'gauss.c',
   'mesh.c',
   'moves.c',
   'noise.c',

@@ -1,7 +1,7 @@
 #include "models/momentum/transfer/moves.h"
 
 #include "models/momentum/model.h"
-#include "models/momentum/transfer/gauss.h"
+#include "schedule/gauss.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #ifndef ALPHACALC_MODELS_MOMENTUM_TRANSFER_NOISE_H
 #define ALPHACALC_MODELS_MOMENTUM_TRANSFER_NOISE_H
 
-#include "models/momentum/transfer/gauss.h"
 #include "models/momentum/transfer/kernel.h"
+#include "schedule/gauss.h"
 
 enum { NOISE_X, NOISE_N, NOISE_Y, NOISE_AXES };
 

@@ -1,6 +1,6 @@
 /* Gauss rules of probability laws, from the recurrences of their orthogonal polynomials. */
-#ifndef ALPHACALC_MODELS_MOMENTUM_TRANSFER_GAUSS_H
-#define ALPHACALC_MODELS_MOMENTUM_TRANSFER_GAUSS_H
+#ifndef ALPHACALC_SCHEDULE_GAUSS_H
+#define ALPHACALC_SCHEDULE_GAUSS_H
 
 #include "schedule/schedule.h"
 

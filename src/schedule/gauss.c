@@ -1,4 +1,4 @@
-#include "models/momentum/transfer/gauss.h"
+#include "schedule/gauss.h"
 
 #include "core/numeric.h"
 #include "linalg/dense.h"
