@@ -18,6 +18,7 @@ layers = [
   'precise',
   'features',
   'particles',
+  'runs',
   'models/isotropic',
   'models/momentum',
   'models/spectrum',

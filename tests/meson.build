@@ -37,6 +37,7 @@ folders = [
   'known',
   'particles',
   'momentum',
+  'law',
   'read',
   'api',
   'cli',

@@ -47,7 +47,7 @@ static void set_axis(FILE *script, const alphacalc_record *figure, const char *l
     fprintf(script, "set %slabel ", letter);
     put_quoted(script, "", get(axis, "label")->text, "\n");
     if (get(axis, "log")->number != 0) {
-        fprintf(script, "set logscale %s\n", letter);
+        fprintf(script, "set logscale %s\nset format %s '%%g'\n", letter, letter);
     }
     fprintf(script, "set %srange [%.15g:%.15g]\n", letter, get(axis, "low")->number,
             get(axis, "high")->number);
@@ -59,31 +59,72 @@ static void set_axis(FILE *script, const alphacalc_record *figure, const char *l
     }
 }
 
-static void put_curves(FILE *script, const alphacalc_record *figure)
+static void put_block(FILE *script, const char *name, size_t index, const alphacalc_record *curve,
+                      const char *first, const char *second)
 {
-    const alphacalc_field *all = get(figure, "series");
-    for (size_t series = 0; series < all->count; series++) {
-        const alphacalc_field *x = get(item(all, series), "x");
-        const alphacalc_field *y = get(item(all, series), "y");
-        fprintf(script, "$series%zu << END\n", series);
-        for (size_t i = 0; i < x->count; i++) {
-            fprintf(script, "%.15g %.15g\n", x->values[i], y->values[i]);
-        }
-        fputs("END\n", script);
+    const alphacalc_field *x = get(curve, "x");
+    fprintf(script, "$%s%zu << END\n", name, index);
+    for (size_t i = 0; i < x->count; i++) {
+        fprintf(script, "%.15g %.15g %.15g\n", x->values[i], get(curve, first)->values[i],
+                get(curve, second)->values[i]);
     }
-    put_quoted(script, "set title ", get(figure, "title")->text,
-               "\nset border 3\nset grid lc '#e8e8e8' lt 1 lw 0.6\n"
-               "set key outside right top samplen 2.5 spacing 1.3 Left reverse\nplot ");
+    fputs("END\n", script);
+}
+
+static void put_panel(FILE *script, const alphacalc_record *panel, const char *name)
+{
+    const alphacalc_field *all = get(panel, "series");
+    const alphacalc_field *band = get(panel, "band");
+    const alphacalc_field *level = get(panel, "level");
     for (size_t series = 0; series < all->count; series++) {
-        fprintf(script, "$series%zu with %s lw 2 lc '%s' dt %s", series,
+        put_block(script, name, series, item(all, series), "y", "y");
+    }
+    if (band) {
+        put_block(script, "band", 0, band->record, "low", "high");
+        put_quoted(script, "plot $band0 using 1:2:3 with filledcurves lc '#c3dcec' title ",
+                   get(band->record, "name")->text, ", ");
+    }
+    for (size_t series = 0; series < all->count; series++) {
+        fprintf(script, "%s$%s%zu with %s lw 2 lc '%s' dt %s",
+                series ? ", "
+                : band ? ""
+                       : "plot ",
+                name, series,
                 get(item(all, series), "x")->count <= FEW_POINTS ? "linespoints pt 7 ps 0.5"
                                                                  : "lines",
                 colours[series % LENGTH(colours)], dashes[series % LENGTH(dashes)]);
-        put_quoted(script, " title ", get(item(all, series), "name")->text, ", ");
+        put_quoted(script, " title ", get(item(all, series), "name")->text, "");
     }
-    const alphacalc_record *level = get(figure, "level")->record;
-    fprintf(script, "%g with lines lw 1 lc '#777777' dt (5,5)", get(level, "at")->number);
-    put_quoted(script, " title ", get(level, "label")->text, "\n");
+    if (level) {
+        fprintf(script, ", %.15e with lines lw 1 lc '#777777' dt (5,5)",
+                get(level->record, "at")->number);
+        put_quoted(script, " title ", get(level->record, "label")->text, "");
+    }
+    fputs("\n", script);
+}
+
+static void put_curves(FILE *script, const alphacalc_record *figure)
+{
+    const alphacalc_field *below = get(figure, "below");
+    put_quoted(script, "set title ", get(figure, "title")->text,
+               "\nset border 3\nset grid lc '#e8e8e8' lt 1 lw 0.6\n"
+               "set key outside right top samplen 2.5 spacing 1.3 Left reverse\n");
+    if (!below) {
+        put_panel(script, figure, "series");
+        return;
+    }
+    fputs("set multiplot\nset lmargin at screen 0.16\nset rmargin at screen 0.78\n"
+          "set bmargin at screen 0.36\nunset xlabel\nset format x ''\n",
+          script);
+    put_panel(script, figure, "series");
+    fputs("set tmargin at screen 0.31\nset bmargin at screen 0.12\nunset title\nunset key\n"
+          "unset logscale\nset format xy\n",
+          script);
+    set_axis(script, figure, "x");
+    set_axis(script, below->record, "y");
+    fprintf(script, "set ytics %.0e\n", get(get(below->record, "y")->record, "high")->number / 2.5);
+    put_panel(script, below->record, "below");
+    fputs("unset multiplot\n", script);
 }
 
 /* One box for each run of cells in the same phase. */
@@ -142,7 +183,7 @@ exit_code plot_figure(const char *path, const alphacalc_record *figure)
     size_t panels = get(figure, "series")->count;
     size_t down = (panels + 1) / 2;
     FILE *script = of_phases ? gnuplot_begin(path, panels > 1 ? 9.6 : 6.4, 0.8 + 3.6 * (double)down)
-                             : gnuplot_begin(path, 6.8, 4);
+                             : gnuplot_begin(path, 6.8, get(figure, "below") ? 4.8 : 4);
     if (!script) {
         return EXIT_UNWRITTEN;
     }

@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &overview_command, &solve_command,   &h_command,     &sweep_command,
-    &tune_command,     &regimes_command, &check_command, &bounds_command,
+    &overview_command, &solve_command, &h_command,      &sweep_command, &tune_command,
+    &regimes_command,  &check_command, &bounds_command, &tail_command,  &forecast_command,
 };
 
 const command *command_named(const char *name)

@@ -59,8 +59,9 @@ struct command {
     alphacalc_command about;
     bool takes[OPTION_COUNT]; /* of GROUP_QUESTION; it takes every other group */
     bool refuses_own_data;
-    bool always_samples; /* so --seed and --samples have a use under any method */
-    bool keeps_unused;   /* it gets the problem as given, with options for other schedules */
+    bool always_samples;   /* so --seed and --samples have a use under any method */
+    bool has_own_accuracy; /* so the default --tol is not its */
+    bool keeps_unused;     /* it gets the problem as given, with options for other schedules */
 
     /* All but `answer` may be NULL. */
     /* Checks the command's own options. `doc` lasts as long as the request. */
@@ -79,7 +80,7 @@ struct command {
 };
 
 extern const command overview_command, solve_command, h_command, sweep_command, tune_command,
-    regimes_command, check_command, bounds_command;
+    regimes_command, check_command, bounds_command, tail_command, forecast_command;
 
 /* NULL if there is none. */
 const command *command_named(const char *name);

@@ -47,7 +47,8 @@ static void describe_optimizer(document *doc, const optimizer *sgd)
         sgd->loss_scale == 1 ? "half the" : "the");
 }
 
-static void describe_schedule(document *doc, alphacalc_problem *problem, double levels)
+static void describe_schedule(document *doc, alphacalc_problem *problem, double levels,
+                              double steps)
 {
     const char *kind = input_word(problem, OPTION_SCHEDULE);
     double p = input_number(problem, OPTION_P);
@@ -59,6 +60,9 @@ static void describe_schedule(document *doc, alphacalc_problem *problem, double 
         say(doc, "Schedule: uniform, each stepsize drawn independently from an interval.");
     } else if (strcmp(kind, "iid") == 0) {
         say(doc, "Schedule: iid, each stepsize drawn independently from %.0f values.", levels);
+    } else if (strcmp(kind, "markov") != 0 && steps <= period) {
+        say(doc, "Schedule: %.0f stepsizes in a fixed order that lasts %.0f steps.", levels,
+            period);
     } else if (strcmp(kind, "markov") != 0) {
         say(doc, "Schedule: %s, %.0f stepsizes in a fixed order that repeats every %.0f steps.",
             kind, levels, period);
@@ -96,6 +100,11 @@ static void describe_list(document *doc, alphacalc_problem *problem, bool is_sca
 
 void describe_problem(const question *q)
 {
+    describe_run(q, SIZE_MAX);
+}
+
+void describe_run(const question *q, size_t steps)
+{
     document *doc = q->doc;
     alphacalc_problem *problem = q->problem;
     if (!(doc->readers & FOR_PEOPLE) || doc->is_row) {
@@ -106,7 +115,7 @@ void describe_problem(const question *q)
     double levels = list ? (double)list->rows : input_number(problem, OPTION_LEVELS);
     describe_data(doc, problem);
     describe_optimizer(doc, &problem->setting.sgd);
-    describe_schedule(doc, problem, levels);
+    describe_schedule(doc, problem, levels, (double)steps);
     alphacalc_input eta = *alphacalc_get(problem, "eta");
     const char *eta_note =
         eta.is_default ? " (default: 0.9 of the constant stepsize at which the variance ends)" : "";

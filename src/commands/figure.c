@@ -1,5 +1,6 @@
 #include "commands/figure.h"
 
+#include "commands/chart.h"
 #include "core/numeric.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -50,17 +51,6 @@ static const char *label_of(const axis *along)
     return spec->label ? spec->label : spec->name;
 }
 
-static record *add_axis(record *picture, const char *key, const char *label, bool logarithmic,
-                        interval limits)
-{
-    record *along = record_nest(picture, key);
-    record_put(along, "label", text_cell(label));
-    record_put(along, "log", truth_cell(logarithmic));
-    record_put(along, "low", exact_cell(limits.low));
-    record_put(along, "high", exact_cell(limits.high));
-    return along;
-}
-
 static const char *tick_label(document *doc, double value)
 {
     return document_print(doc, value == floor(value) && fabs(value) < 1e6 ? "%.0f" : "%.4g", value);
@@ -88,8 +78,8 @@ static void add_cell_axis(record *picture, const char *key, const axis *along, s
             }
         }
     }
-    record *described = add_axis(picture, key, label_of(along), false,
-                                 (interval){-0.5, (double)sorted.count - 0.5});
+    record *described = chart_axis(picture, key, label_of(along), false,
+                                   (interval){-0.5, (double)sorted.count - 0.5});
     record_put(described, "values", list_cell(sorted.values, sorted.count));
     record *ticks = record_list(described, "ticks");
     for (size_t i = best[1]; i < sorted.count; i += best[0]) {
@@ -122,8 +112,8 @@ static void add_height_axis(record *picture, const figure *plan, size_t count)
     if (logarithmic) {
         limits = (interval){fmax(low, level / LOG_SCALE_DEPTH) / 1.3, high * 1.3};
     }
-    add_axis(picture, "y", plan->of_indices ? "tail index α" : "growth per step λ(s)", logarithmic,
-             limits);
+    chart_axis(picture, "y", plan->of_indices ? "tail index α" : "growth per step λ(s)",
+               logarithmic, limits);
     record *marked = record_nest(picture, "level");
     record_put(marked, "at", exact_cell(level));
     record_put(marked, "label", text_cell(plan->of_indices ? "α = 2" : "λ = 1"));
@@ -169,8 +159,8 @@ void add_figure(document *doc, const figure *plan)
             record_put(names, NULL, text_cell(phases[i].name));
         }
     } else {
-        add_axis(picture, "x", label_of(plan->x), plan->x->logarithmic,
-                 (interval){x.values[0], x.values[x.count - 1]});
+        chart_axis(picture, "x", label_of(plan->x), plan->x->logarithmic,
+                   (interval){x.values[0], x.values[x.count - 1]});
         add_height_axis(picture, plan, count * cells);
     }
     record *all = record_list(picture, "series");

@@ -77,6 +77,11 @@ cell input_cell(const question *q, option_id id)
     option_form form = option_specs[id].form;
     double number = asked ? asked->number : NAN;
     bool is_refused = asked && q->status == ALPHACALC_BAD_INPUT && form == FORM_NUMBER;
+    /* Some defaults play no part: a table has its own noise and start. */
+    bool is_moot =
+        (id == OPTION_TOL && q->job->kind->has_own_accuracy) ||
+        ((id == OPTION_NOISE || id == OPTION_START) && problem_has(q->problem, OPTION_DATA));
+    input = is_moot && input && input->is_default ? NULL : input;
     if (!input || is_refused || (asked && asked->is_label)) {
         /* A value that was refused, or has no use, still names its row. */
         const char *text = asked ? asked->text : NULL;
@@ -115,9 +120,10 @@ static audience readers_of(const request *job, option_id id)
     if (job->varied[id] || (job->has_rows && is_assumed)) {
         return FOR_TABLES;
     }
-    bool is_always = id <= OPTION_P || id == OPTION_METHOD ||
-                     option_specs[id].group == GROUP_QUESTION ||
-                     (is_for_sampling(id) && job->kind->always_samples);
+    bool is_always =
+        id <= OPTION_P || id == OPTION_METHOD ||
+        (option_specs[id].group == GROUP_QUESTION && option_specs[id].form != FORM_LIST) ||
+        (is_for_sampling(id) && job->kind->always_samples);
     return is_always || job->given[id] ? FOR_CSV : 0;
 }
 

@@ -47,4 +47,7 @@ const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *
 /* Says in words what the data, the optimizer and the stepsizes are. */
 void describe_problem(const question *q);
 
+/* The same for a run of so many steps, in which a list need not repeat. */
+void describe_run(const question *q, size_t steps);
+
 #endif

@@ -220,16 +220,9 @@ static alphacalc_field field_of(const char *key, cell value)
     return made;
 }
 
-void record_add(record *row, const char *key, const char *title, audience readers, cell value)
+static void add_cell(record *row, const char *key, const char *title, audience readers, cell value)
 {
     document *doc = row->owner;
-    readers &= doc->readers;
-    if (readers && value.text) {
-        value.text = document_keep(doc, value.text);
-    }
-    if (readers && value.values) {
-        value.values = copy_of(doc, value.values, value.count * sizeof(double));
-    }
     if (readers & FOR_JSON) {
         add_field(row, field_of(key, value));
     }
@@ -240,6 +233,27 @@ void record_add(record *row, const char *key, const char *title, audience reader
             columns[row->width++] = (table_column){readers & FOR_CSV ? key : title, value};
         }
     }
+}
+
+void record_add_series(record *row, const char *key, audience readers, const double *values,
+                       size_t count)
+{
+    add_cell(row, key, NULL, readers & row->owner->readers & FOR_MACHINES,
+             list_cell(values, count));
+    row->lines = count;
+}
+
+void record_add(record *row, const char *key, const char *title, audience readers, cell value)
+{
+    document *doc = row->owner;
+    readers &= doc->readers;
+    if (readers && value.text) {
+        value.text = document_keep(doc, value.text);
+    }
+    if (readers && value.values) {
+        value.values = copy_of(doc, value.values, value.count * sizeof(double));
+    }
+    add_cell(row, key, title, readers, value);
 }
 
 void record_put(record *row, const char *key, cell value)

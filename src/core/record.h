@@ -32,6 +32,7 @@ struct alphacalc_record {
     size_t count;
     table_column *columns;
     size_t width;
+    size_t lines;   /* if a column is a series: the rows of CSV that it stands for */
     record *parent; /* which holds it as field number `place`; or NULL */
     size_t place;
     result_bounds *results, *last_result;
@@ -91,6 +92,11 @@ record *record_nest(record *parent, const char *key);
 record *record_list(record *parent, const char *key);
 
 void record_add(record *row, const char *key, const char *title, audience readers, cell value);
+
+/* A list in JSON. In CSV the record becomes a row for each of the values, in which its other cells
+ * repeat. The values are not copied, and must be the document's. */
+void record_add_series(record *row, const char *key, audience readers, const double *values,
+                       size_t count);
 
 /* Fields alone. */
 void record_put(record *row, const char *key, cell value);

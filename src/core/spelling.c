@@ -54,21 +54,32 @@ static spelling spell_bound(const char *prefix, double bound)
     return out;
 }
 
-/* Rounded outwards, to the digits that show its width. */
+/* Rounded down if `side` is -1, and up if it is 1: to the digits that show the bracket's width, and
+ * to two at least. */
+static spelling spell_end(double end, double width, double side)
+{
+    spelling out = {"0"};
+    double scale = larger(smaller(larger(width, 1e-12 * fabs(end)), fabs(end)), 1e-290);
+    double unit = pow(10, decade_of(scale) - 1);
+    double rounded = smaller(side * unit * ceil(side * end / unit), DBL_MAX);
+    if (rounded != 0) {
+        int digits = decade_of(rounded) - decade_of(scale) + 2;
+        snprintf(out.text, sizeof out.text, "%.*g", digits > 6 ? digits : 6, rounded);
+    }
+    return out;
+}
+
 static spelling spell_bracket(interval known)
 {
     spelling out = {"unknown"};
-    bool has_low = isfinite(known.low);
-    bool has_high = isfinite(known.high);
-    double size = larger(has_low ? fabs(known.low) : 0, has_high ? fabs(known.high) : 0);
-    double width = has_low && has_high ? known.high - known.low : size / 100;
-    double unit = pow(10, decade_of(larger(larger(width, 1e-12 * size), 1e-290)) - 1);
-    double low = unit * floor(known.low / unit);
-    double high = unit * ceil(known.high / unit);
-    if (has_low && has_high) {
-        snprintf(out.text, sizeof out.text, "%.15g to %.15g", low, high);
-    } else if (has_low || has_high) {
-        snprintf(out.text, sizeof out.text, "%s %.15g", has_low ? ">" : "<", has_low ? low : high);
+    if (isfinite(known.low) && isfinite(known.high)) {
+        double width = known.high - known.low;
+        snprintf(out.text, sizeof out.text, "%.30s to %.30s", spell_end(known.low, width, -1).text,
+                 spell_end(known.high, width, 1).text);
+    } else if (isfinite(known.low) || isfinite(known.high)) {
+        double end = isfinite(known.low) ? known.low : known.high;
+        snprintf(out.text, sizeof out.text, "%s %.30s", isfinite(known.low) ? ">" : "<",
+                 spell_end(end, fabs(end) / 100, isfinite(known.low) ? -1 : 1).text);
     }
     return out;
 }

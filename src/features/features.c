@@ -67,8 +67,7 @@ static void measure_rows(features *rows)
     }
 }
 
-/* With room for a table if `count` is not 0. NULL if memory runs out. */
-static features *features_new(size_t count, size_t dimension)
+features *features_new(size_t count, size_t dimension)
 {
     features *rows = calloc(1, sizeof *rows);
     if (!rows) {

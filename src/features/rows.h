@@ -31,6 +31,9 @@ struct features {
     double *lengths; /* |a|^2 of each row */
 };
 
+/* With one owner, and room for a table if `count` is not 0. NULL if memory runs out. */
+features *features_new(size_t count, size_t dimension);
+
 static inline const double *features_row(const features *rows, size_t index)
 {
     return rows->table + index * rows->dimension;

@@ -24,6 +24,7 @@ static ability_row look_up(const model *self, ability wanted)
         [ABILITY_NORM_BOUND] = {self->norm_bound != NULL, ALPHACALC_BAD_INPUT, "a bound"},
         [ABILITY_DIGITS] = {self->digits != NULL, ALPHACALC_BAD_INPUT, "--digits"},
         [ABILITY_BOUNDS] = {self->bounds != NULL, ALPHACALC_BAD_INPUT, "a bound"},
+        [ABILITY_RUNS] = {self->open_regression != NULL, ALPHACALC_BAD_INPUT, "a simulated run"},
         [ABILITY_CLAIMS] = {self->has_claims || self->explores_claims, ALPHACALC_BAD_INPUT,
                             "a check of the paper's claims"},
     };

@@ -3,7 +3,10 @@
 #ifndef ALPHACALC_MODEL_MODEL_H
 #define ALPHACALC_MODEL_MODEL_H
 
+#include "model/law.h"
 #include "model/rate.h"
+
+typedef struct regression regression;
 
 /* Each writes what the public function of that name does. `run` has the model's default method.
  * The estimates are the same results in doubles, or NaN, and say where to look. */
@@ -24,6 +27,14 @@ typedef struct {
     alphacalc_status (*contraction)(const setting *run, double s, double factor,
                                     alphacalc_estimate *rate, double *steps);
 } model_bounds;
+
+/* The stationary law without sampling. */
+typedef struct {
+    bool (*takes)(const setting *run);
+    /* For a stable run with noise. OK; INACCURATE with what is known; NONE, with nothing written
+     * and no message, if it found nothing to believe; or NO_MEMORY. */
+    alphacalc_status (*solve)(const setting *run, stationary_law *law);
+} model_law;
 
 struct model {
     const char *name; /* as in "a proof is not available for ..." */
@@ -79,6 +90,10 @@ struct model {
     alphacalc_status (*norm_bound)(const setting *run, alphacalc_estimate *alpha_lower);
     const model_digits *digits;
     const model_bounds *bounds;
+    const model_law *law;
+
+    /* The problem with its labels, for simulated runs and the mean loss; see runs/regression.h. */
+    alphacalc_status (*open_regression)(const setting *run, regression *result);
 
     bool has_claims;      /* the paper's claims are about it */
     bool explores_claims; /* they are not, but their sides can be compared */
@@ -95,6 +110,7 @@ typedef enum {
     ABILITY_NORM_BOUND,
     ABILITY_DIGITS,
     ABILITY_BOUNDS,
+    ABILITY_RUNS,
     ABILITY_CLAIMS
 } ability;
 

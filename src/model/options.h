@@ -50,6 +50,8 @@ typedef enum {
     OPTION_NOISE,
     OPTION_START,
     OPTION_ITERATIONS,
+    OPTION_ABOVE,
+    OPTION_SPIKE,
     OPTION_INPUT_COUNT, /* those above are the inputs that an answer repeats */
     OPTION_BUDGET = OPTION_INPUT_COUNT,
     OPTION_THREADS,

@@ -2,6 +2,7 @@ library_sources += files(
   'delegated.c',
   'digits.c',
   'inverse.c',
+  'law.c',
   'noisy_scan.c',
   'scan.c',
   'solve.c',

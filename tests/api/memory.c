@@ -22,6 +22,9 @@ TEST(no_lack_of_memory_passes_for_an_answer)
         {"regimes", "vary=sigma=1,2 format=json"},
         {"bounds", "s=2 format=json"},
         {"check", "schedule=iid format=json"},
+        {"tail", "tol=1e-3 format=json"},
+        {"tail", "weight_decay=0.1 spike=5 samples=1e4 plot=a.svg format=csv"},
+        {"forecast", "iterations=5 spike=2 samples=50 plot=a.svg format=csv"},
     };
     for (size_t i = 0; i < LENGTH(requests); i++) {
         alphacalc_problem *problem = problem_from("d=20 b=4 threads=1 %s", requests[i][1]);

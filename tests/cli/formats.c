@@ -17,6 +17,10 @@ static const char *const commands[] = {
     "regimes --schedule cyclic --d 2 --b 1",
     "check --schedule cyclic --d 5 --b 32 --eta 1.5",
     "bounds --s 1 --d 2 --b 4",
+    "tail --d 100 --b 32 --eta 0.48 --above 25,1e30 --iterations 100",
+    "tail --d 3 --b 4 --momentum 0.5 --spike 10,1e9 --samples 1e5",
+    "forecast --d 20 --b 4 --eta 90 --iterations 200 --spike 10 --samples 200",
+    "forecast --d 20 --b 4 --vary eta=0.1,0.3 --iterations 5 --spike 2,10",
 };
 
 /* A file whose name would be a formula, a table cell and a LaTeX command, and is not UTF-8. */

@@ -68,12 +68,14 @@ static void put_aligned(FILE *out, const char *text, size_t width, bool left, si
     *owed += (left ? spare : 0) + 2;
 }
 
-static void put_row(const table_layout *table, FILE *out, const record *row, bool heads)
+static void put_row(const table_layout *table, FILE *out, const record *row, bool heads,
+                    size_t line)
 {
     format_kind format = table->format;
     size_t owed = 0;
     for (size_t i = 0; i < row->width && i < table->count; i++) {
         cell value = heads ? text_cell(row->columns[i].head) : row->columns[i].value;
+        value = row->lines > 0 && value.values ? exact_cell(value.values[line]) : value;
         put_short(out, i ? formats[format].separator : formats[format].row_start);
         if (format == FORMAT_CSV) {
             put_csv_cell(out, value);
@@ -156,7 +158,7 @@ void write_head(table_layout *table, FILE *out, const record *any_row)
         put_alignments(table, out, "l", "r");
         fputs("}\n\\toprule\n", out);
     }
-    put_row(table, out, any_row, true);
+    put_row(table, out, any_row, true, 0);
     if (table->format == FORMAT_LATEX) {
         fputs("\\midrule\n", out);
     } else if (table->format == FORMAT_MARKDOWN) {
@@ -168,7 +170,9 @@ void write_head(table_layout *table, FILE *out, const record *any_row)
 static void put_rows(const table_layout *table, FILE *out, const text_block *block)
 {
     for (const record *row = block ? block->first_row : NULL; row; row = row->next_row) {
-        put_row(table, out, row, false);
+        for (size_t line = 0; line == 0 || line < row->lines; line++) {
+            put_row(table, out, row, false, line);
+        }
     }
 }
 

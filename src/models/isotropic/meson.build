@@ -8,3 +8,4 @@ library_sources += files(
 subdir('step')
 subdir('digits')
 subdir('bounds')
+subdir('law')

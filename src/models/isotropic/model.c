@@ -2,6 +2,7 @@
 
 #include "core/numeric.h"
 #include "models/isotropic/gaussian_rate.h"
+#include "runs/regression.h"
 
 static bool is_described(const option_value *options)
 {
@@ -45,5 +46,7 @@ const model isotropic_model = {
     .norm_bound = isotropic_norm_bound,
     .digits = &isotropic_digits,
     .bounds = &isotropic_bounds,
+    .law = &isotropic_law,
+    .open_regression = isotropic_regression,
     .has_claims = true,
 };

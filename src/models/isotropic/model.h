@@ -20,5 +20,6 @@ alphacalc_status isotropic_prove(const setting *run, int s, int *sign);
 alphacalc_status isotropic_norm_bound(const setting *run, alphacalc_estimate *alpha_lower);
 extern const model_digits isotropic_digits;
 extern const model_bounds isotropic_bounds;
+extern const model_law isotropic_law;
 
 #endif

@@ -1,6 +1,9 @@
 #include "models/momentum/model.h"
 
+#include "models/isotropic/model.h"
 #include "models/momentum/sampled.h"
+#include "runs/regression.h"
+
 static bool is_isotropic(const option_value *options)
 {
     return !options[OPTION_DATA].given && !options[OPTION_SPECTRUM].given;
@@ -81,6 +84,7 @@ const model momentum_model = {
     .tolerances = {[METHOD_QUAD] = 1e-5, [METHOD_MC] = 0.01},
     .resonance = momentum_resonance,
     .prove = momentum_prove,
+    .open_regression = isotropic_regression,
     .explores_claims = true,
 };
 
@@ -94,5 +98,7 @@ const model decay_model = {
     .tolerances = {[METHOD_QUAD] = 1e-10, [METHOD_MC] = 0.01},
     .regeneration = regeneration,
     .prove = momentum_prove,
+    .law = &isotropic_law,
+    .open_regression = isotropic_regression,
     .explores_claims = true,
 };

@@ -4,6 +4,7 @@
 #include "particles/envelope.h"
 #include "particles/gaussian_rows.h"
 #include "particles/sampled_rate.h"
+#include "runs/regression.h"
 
 static bool is_described(const option_value *options)
 {
@@ -30,4 +31,5 @@ const model spectrum_model = {
     .dimension = features_dimension,
     .exact_variance_end = features_exact_variance_end,
     .variance_margin = features_variance_margin,
+    .open_regression = spectrum_regression,
 };

@@ -6,6 +6,7 @@
 #include "models/table/table_rows.h"
 #include "particles/envelope.h"
 #include "particles/sampled_rate.h"
+#include "runs/regression.h"
 
 #include <stdlib.h>
 
@@ -64,4 +65,5 @@ const model table_model = {
     .dimension = features_dimension,
     .exact_variance_end = features_exact_variance_end,
     .variance_margin = features_variance_margin,
+    .open_regression = table_regression,
 };

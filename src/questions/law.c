@@ -1,0 +1,77 @@
+#include "questions/law.h"
+
+#include "runs/sampled_law.h"
+
+/* The doubles that the simulated runs of a forecast may take, 2 GB. */
+#define MOST_COORDINATES 2.5e8
+
+/* The regression is always safe to free. */
+static alphacalc_status open_regression(alphacalc_problem *problem, regression *result)
+{
+    const setting *run = NULL;
+    *result = (regression){0};
+    alphacalc_status status = setting_for(problem, ABILITY_RUNS, &run);
+    return status == ALPHACALC_OK ? run->model->open_regression(run, result) : status;
+}
+
+alphacalc_status law_check(alphacalc_problem *problem, bool *is_round)
+{
+    regression data;
+    alphacalc_status status = open_regression(problem, &data);
+    bool is_pulled = data.starts_at_ridge && data.run->sgd.decay > 0;
+    if (status == ALPHACALC_OK && data.label == 0 &&
+        (!is_pulled || problem_has(problem, OPTION_SPIKE))) {
+        status = problem_say(problem, ALPHACALC_BAD_INPUT, "%s, so %s; see forecast",
+                             data.starts_at_ridge ? "the features fit the --target exactly"
+                                                  : "--noise is 0",
+                             is_pulled ? "there is no optimal loss for --spike to multiply"
+                                       : "a stable run ends at the optimum and has no tail");
+    }
+    *is_round = data.is_round;
+    regression_free(&data);
+    return status;
+}
+
+static alphacalc_status sample(alphacalc_problem *problem, stationary_law *law)
+{
+    regression data;
+    alphacalc_status status = open_regression(problem, &data);
+    status = status == ALPHACALC_OK ? sample_law(&data, law) : status;
+    regression_free(&data);
+    return status;
+}
+
+alphacalc_status law_find(alphacalc_problem *problem, stationary_law *law)
+{
+    const setting *run = &problem->setting;
+    bool is_solved = run->method != METHOD_MC && run->model->law && run->model->law->takes(run);
+    alphacalc_status status = is_solved ? run->model->law->solve(run, law) : sample(problem, law);
+    if (status == ALPHACALC_NONE && (status = sample(problem, law)) != ALPHACALC_NO_MEMORY) {
+        return problem_say(problem, ALPHACALC_INACCURATE, "%s, so it was sampled",
+                           context_seconds_left(run->caller) > 0
+                               ? "no mesh within the limits resolves this law"
+                               : "the --budget ran out before the law was solved");
+    }
+    return status;
+}
+
+alphacalc_status forecast_find(alphacalc_problem *problem, loss_forecast *result)
+{
+    regression data;
+    alphacalc_status status = open_regression(problem, &data);
+    if (status == ALPHACALC_OK &&
+        2 * (double)data.dimension * (double)result->runs > MOST_COORDINATES) {
+        status = problem_say(problem, ALPHACALC_BAD_INPUT,
+                             "--samples takes at most %.0f runs in %zu dimensions",
+                             floor(MOST_COORDINATES / 2 / (double)data.dimension), data.dimension);
+    }
+    status = status == ALPHACALC_OK ? forecast_mean(&data, result) : status;
+    if (status == ALPHACALC_OK || status == ALPHACALC_INACCURATE) {
+        alphacalc_status of_runs = forecast_runs(&data, result);
+        status = of_runs == ALPHACALC_OK ? status : of_runs;
+    }
+    regression_free(&data);
+    return status == ALPHACALC_INACCURATE
+               ? problem_say(problem, status, "the --budget ran out before the last step")
+               : status;
+}

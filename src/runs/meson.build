@@ -1,0 +1,15 @@
+library_sources += files(
+  'burn_in.c',
+  'counts.c',
+  'confidence.c',
+  'ensemble.c',
+  'gaussian_regression.c',
+  'mean_loss.c',
+  'mean_step.c',
+  'power_law.c',
+  'regression.c',
+  'sampled_law.c',
+  'sgd.c',
+  'shares.c',
+  'table_regression.c',
+)
