@@ -123,8 +123,11 @@ size_t step_of_rare_runs(const loss_forecast *found)
     for (size_t i = 0; i < found->steps; i++) {
         double own = found->series[SERIES_MEAN].values[i] /
                      series_at(&found->series[SERIES_MEDIAN], i).known.high;
-        furthest = own > ratio ? i + 1 : furthest;
-        ratio = fmax(own, ratio);
+        if (own > ratio && isfinite(own / DBL_EPSILON) &&
+            isnormal(found->series[SERIES_MEDIAN].values[i])) {
+            furthest = i + 1;
+            ratio = own;
+        }
     }
     return furthest;
 }

@@ -15,10 +15,12 @@ static const char *spell_loss(document *doc, double loss)
     return document_print(doc, loss >= 1000 && loss < 1e6 ? "%.0f" : "%.4g", loss);
 }
 
-static const char *spell_log_loss(document *doc, quantity log_loss)
+static const char *spell_mean(document *doc, const loss_forecast *found, size_t step,
+                              quantity log_loss)
 {
-    return fabs(log_loss.at.value) < log(DBL_MAX) - 2 || isinf(log_loss.at.value)
-               ? spell_loss(doc, exp(log_loss.at.value))
+    double loss = found->series[SERIES_MEAN].values[step - 1];
+    return isnormal(loss) || !isfinite(log_loss.at.value)
+               ? spell_loss(doc, loss)
                : document_print(doc, "10^%.0f", log_loss.at.value / M_LN10);
 }
 
@@ -32,7 +34,8 @@ static void open_with_sentence(document *doc, const loss_forecast *found)
     const char *ends =
         typical ? document_print(doc, "a typical run ends at %s", typical)
         : quantity_has_value(found->log_final_loss)
-            ? document_print(doc, "the mean ends at %s", spell_log_loss(doc, found->log_final_loss))
+            ? document_print(doc, "the mean ends at %s",
+                             spell_mean(doc, found, found->steps, found->log_final_loss))
             : "its end was not reached";
     say(doc, "The loss starts at %s, and after %zu step%s %s, where the best is %s%s.",
         spell_loss(doc, found->first_loss.at.value), found->steps, found->steps == 1 ? "" : "s",
@@ -49,8 +52,8 @@ static void explain_mean(document *doc, const loss_forecast *found)
     size_t rare = step_of_rare_runs(found);
     if (found->peak_step > 0) {
         say(doc, "The mean loss ends at %s, and is highest after step %zu, at %s.",
-            spell_log_loss(doc, found->log_final_loss), found->peak_step,
-            spell_log_loss(doc, found->log_peak_loss));
+            spell_mean(doc, found, found->steps, found->log_final_loss), found->peak_step,
+            spell_mean(doc, found, found->peak_step, found->log_peak_loss));
     }
     if (rare > 0) {
         double mean = found->series[SERIES_MEAN].values[rare - 1];
@@ -59,7 +62,7 @@ static void explain_mean(document *doc, const loss_forecast *found)
         say(doc,
             "The mean rests on rare runs: after step %zu it is %s times the loss of a typical "
             "run%s.",
-            rare, isfinite(ratio) ? spell_roughly(doc, ratio) : "more than 1e308",
+            rare, spell_roughly(doc, ratio),
             is_beyond ? ", and fewer than 1 run in 200 reaches it" : "");
     }
 }
@@ -147,8 +150,13 @@ void draw_forecast(const question *q, const loss_forecast *found)
     losses = logarithmic ? (interval){losses.low / 1.3, losses.high * 1.3}
                          : (interval){larger(losses.low - margin, 0), losses.high + margin};
 
-    bool left_out[OPTION_COUNT] = {[OPTION_ETA] = request_has_list(q->job)};
-    record *picture = chart_begin(doc, spell_inputs(doc, q->problem, left_out));
+    /* An area can't have gaps. */
+    for (size_t i = 0; i < count; i++) {
+        for (series_id id = SERIES_LOW; id <= SERIES_HIGH; id++) {
+            y[id][i] = isnan(y[id][i]) ? losses.low : clamp(y[id][i], losses.low, losses.high);
+        }
+    }
+    record *picture = chart_begin(doc, spell_title(q));
     chart_axis(picture, "x", "step", false, (interval){0, (double)steps});
     chart_axis(picture, "y", "loss", logarithmic, losses);
     record *series = record_list(picture, "series");

@@ -271,3 +271,12 @@ const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *
     }
     return words;
 }
+
+const char *spell_title(const question *q)
+{
+    const char *path = option_text(&q->problem->options[OPTION_DATA_FILE]);
+    const char *name = path && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    bool left_out[OPTION_COUNT] = {[OPTION_ETA] = request_has_list(q->job)};
+    return document_print(q->doc, "%s%s%s", name ? name : "", name ? ", " : "",
+                          spell_inputs(q->doc, q->problem, left_out));
+}

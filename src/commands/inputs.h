@@ -44,6 +44,9 @@ void add_status(const question *q, record *row, alphacalc_status status);
 /* Such as "d = 20, b = 4, η = 0.288", but for those in `left_out`, which may be NULL. */
 const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *left_out);
 
+/* Those inputs, after the name of a table's file; a list has no one stepsize. */
+const char *spell_title(const question *q);
+
 /* Says in words what the data, the optimizer and the stepsizes are. */
 void describe_problem(const question *q);
 

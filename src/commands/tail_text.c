@@ -38,9 +38,12 @@ static void open_with_level(const question *q, const tail_answer *found, const l
                              spell_roughly(doc, ratio), level->value)
             : document_print(doc, "The distance to the optimum is above %.10g", level->value);
     const char *wait = spell_quantity(doc, level->wait, (interval){1, INFINITY}, spell_roughly);
+    /* The mean wait then rests on the few runs that fall below the level at once. */
+    bool starts_above = q->problem->setting.start > level_as(q, found, level, OF_DISTANCE).at.value;
     const char *risk = spell_quantity(doc, level->risk, chances, spell_chance);
     say(doc, "%s %s%s%s.", event, spell_frequency(doc, level->probability),
-        !wait ? ""
+        starts_above ? "; the run starts above that"
+        : !wait      ? ""
         : level->wait.known.high < 1.5
             ? "; it is there from the first step"
             : document_print(doc, "; the first such spike comes after %s%s steps",
@@ -78,7 +81,7 @@ static void explain_power_law(document *doc, const tail_answer *found)
         explain_status(doc, found->index.status);
         return;
     }
-    say(doc, "Far out, P(‖x‖ > u) ~ C·u^(−α) for the distance ‖x‖ to the optimum.");
+    say(doc, "Far out, P(‖x‖ > u) nears C u^(−α), for the distance ‖x‖ to the optimum.");
     say(doc, "α: %s", spell_with_error(doc, (quantity){alpha.number, alpha.known}));
     quantity constant = quantity_exp(law->log_constant);
     if (!isfinite(law->log_constant.known.low)) {
@@ -104,6 +107,7 @@ static void add_tables(const question *q, const tail_answer *found)
     document *doc = q->doc;
     const stationary_law *law = &found->law;
     bool has_extrapolated = false;
+    bool are_clustered = true;
     for (size_t i = 0; i < QUANTILES; i++) {
         record *row = record_new(doc);
         record_add(row, NULL, "share of steps below", FOR_PEOPLE, exact_cell(quantile_shares[i]));
@@ -114,6 +118,7 @@ static void add_tables(const question *q, const tail_answer *found)
     paragraph(doc);
     for (size_t i = 0; i < law->level_count; i++) {
         has_extrapolated |= law->levels[i].is_extrapolated;
+        are_clustered &= law->levels[i].wait.known.high * law->levels[i].probability.known.high > 1;
     }
     for (const law_level *level = law->levels; level < law->levels + law->level_count; level++) {
         record *row = record_new(doc);
@@ -126,7 +131,7 @@ static void add_tables(const question *q, const tail_answer *found)
                    text_cell(level->is_extrapolated ? "α" : "runs"));
         document_add_row(doc, FOR_PEOPLE, row);
     }
-    if (law->level_count > 0) {
+    if (law->level_count > 0 && are_clustered) {
         say(doc, "Spikes come in clusters, so the wait for the first is longer than 1 over their "
                  "share.");
     }
@@ -136,10 +141,9 @@ static void add_tables(const question *q, const tail_answer *found)
     }
     if (law->is_sampled) {
         say(doc,
-            "Sampled from %.0f runs of %.0f steps, the first %.0f of them to settle; errors are "
-            "99%% "
-            "intervals, and what was not seen is only bounded.",
-            law->runs, law->steps, law->burn_in);
+            "Sampled from %.0f runs, of %s steps in all. Errors are 99%% intervals, and what was "
+            "not seen is only bounded.",
+            law->runs, spell_roughly(doc, law->steps));
     }
 }
 
@@ -186,7 +190,7 @@ void draw_tail(const question *q, const stationary_law *law)
     while (count < curve->count && curve->chance[count - 1] > lowest) {
         count++;
     }
-    record *picture = chart_begin(doc, spell_inputs(doc, q->problem, NULL));
+    record *picture = chart_begin(doc, spell_title(q));
     interval across = chart_cover((interval){INFINITY, 0}, curve->at, count);
     chart_axis(picture, "x",
                curve->kind == OF_LOSS ? "loss over its best, u" : "distance to the optimum, u",

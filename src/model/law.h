@@ -38,7 +38,7 @@ typedef struct {
     quantity log_constant, onset;
     quantity quantiles[OBSERVABLES][QUANTILES];
     law_curve curve;
-    double runs, steps, burn_in; /* of the sample; `steps` is the length of a run */
+    double runs, steps; /* of the sample, in all */
 } stationary_law;
 
 #endif

@@ -1,9 +1,15 @@
 #include "questions/law.h"
 
+#include "core/numeric.h"
 #include "runs/sampled_law.h"
 
 /* The doubles that the simulated runs of a forecast may take, 2 GB. */
 #define MOST_COORDINATES 2.5e8
+
+#define SMALLEST_LABEL 1e-100
+
+/* Of a budget, the solved law leaves this share for sampling, should it fail. */
+#define SAMPLED_SHARE 0.25
 
 /* The regression is always safe to free. */
 static alphacalc_status open_regression(alphacalc_problem *problem, regression *result)
@@ -11,7 +17,14 @@ static alphacalc_status open_regression(alphacalc_problem *problem, regression *
     const setting *run = NULL;
     *result = (regression){0};
     alphacalc_status status = setting_for(problem, ABILITY_RUNS, &run);
-    return status == ALPHACALC_OK ? run->model->open_regression(run, result) : status;
+    status = status == ALPHACALC_OK ? run->model->open_regression(run, result) : status;
+    double size =
+        status == ALPHACALC_OK && result->label == 0 ? fabs(result->start[0]) : result->label;
+    return status == ALPHACALC_OK && size > 0 && size < SMALLEST_LABEL
+               ? problem_say(problem, ALPHACALC_BAD_INPUT,
+                             "a loss below 1e-200 is past the limit; scale up %s",
+                             result->starts_at_ridge ? "the --target" : "--noise and --start")
+               : status;
 }
 
 alphacalc_status law_check(alphacalc_problem *problem, bool *is_round)
@@ -45,12 +58,18 @@ alphacalc_status law_find(alphacalc_problem *problem, stationary_law *law)
 {
     const setting *run = &problem->setting;
     bool is_solved = run->method != METHOD_MC && run->model->law && run->model->law->takes(run);
-    alphacalc_status status = is_solved ? run->model->law->solve(run, law) : sample(problem, law);
+    if (!is_solved) {
+        return sample(problem, law);
+    }
+    double deadline = run->caller->deadline;
+    run->caller->deadline -=
+        deadline > 0 ? SAMPLED_SHARE * larger(context_seconds_left(run->caller), 0) : 0;
+    alphacalc_status status = run->model->law->solve(run, law);
+    run->caller->deadline = deadline;
     if (status == ALPHACALC_NONE && (status = sample(problem, law)) != ALPHACALC_NO_MEMORY) {
         return problem_say(problem, ALPHACALC_INACCURATE, "%s, so it was sampled",
-                           context_seconds_left(run->caller) > 0
-                               ? "no mesh within the limits resolves this law"
-                               : "the --budget ran out before the law was solved");
+                           deadline > 0 ? "the law was not solved within the --budget"
+                                        : "no mesh within the limits resolves this law");
     }
     return status;
 }

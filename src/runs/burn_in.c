@@ -7,6 +7,7 @@
 #include "runs/sgd.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { PILOTS = 24 };
 
@@ -18,6 +19,11 @@ enum { PILOTS = 24 };
 
 /* Pilots are looked at after stretches that grow by this factor. */
 #define STRETCH 1.1
+
+/* A chain has mixed once a function of its state has lost all but this share of its spread. That is
+ * followed for so many moves, and then extrapolated. */
+#define MIXED 0.01
+#define MOST_MOVES 2e7
 
 /* Their random streams are not those of the sample. */
 enum { FIRST_STREAM = 1000 };
@@ -37,7 +43,8 @@ double noise_scale(const regression *problem)
     }
     double error = square(problem->label) +
                    weighted_square(problem->variances, problem->ridge, problem->dimension);
-    return square(regression_gain(problem) * run->plan.mean) * trace * error / run->b;
+    return larger(square(regression_gain(problem) * run->plan.mean) * trace * error / run->b,
+                  1e-280);
 }
 
 /* With momentum, x passes through 0 as it swings, and v then holds what it will be. */
@@ -53,18 +60,19 @@ static void measure(const regression *problem, pilot *self)
     self->squares[OF_LOSS] = sgd_true_square(run, of_loss, 1);
 }
 
-/* A chain's pilots start in every part of it, as its rare states may be the slow ones. */
-static void start_pilots(const simulation *sgd, pilot *pilots, double *memory, double *ones)
+/* Each axis starts with its share of the stationary law. A chain's pilots start in every part of
+ * it, as its rare states may be the slow ones. */
+static void start_pilots(const simulation *sgd, pilot *pilots, double *memory, double *start)
 {
     const regression *problem = sgd->problem;
     const schedule *plan = &problem->run->plan;
     for (size_t i = 0; i < problem->axes; i++) {
-        ones[i] = 1;
+        start[i] = sqrt(1 + problem->noisiness[i]);
     }
     for (size_t i = 0; i < PILOTS; i++) {
         gsl_rng *generator =
             random_start_quick(&pilots[i].stream, problem->run->seed, FIRST_STREAM + i);
-        sgd_start(sgd, &pilots[i].run, memory + i * 4 * (problem->dimension + 2), ones, generator);
+        sgd_start(sgd, &pilots[i].run, memory + i * 4 * (problem->dimension + 2), start, generator);
         if (plan->law == LAW_CHAIN) {
             pilots[i].run.at.state = plan->states - 1 - i * plan->states / PILOTS;
         }
@@ -96,18 +104,51 @@ static double least_steps_for_distance(const regression *problem)
     return shrinking * (1 - run->sgd.beta) / (2 * run->plan.mean * curvature);
 }
 
+/* With a lazy step, as a periodic chain mixes only on average. NaN if memory runs out. */
+static double mixing_steps(const schedule *plan, gsl_rng *generator)
+{
+    const chain *moves = &plan->moves;
+    double *values = schedule_branches(plan) ? malloc(2 * plan->states * sizeof *values) : NULL;
+    if (!values) {
+        return schedule_branches(plan) ? NAN : 0;
+    }
+    double *next = values + plan->states;
+    for (size_t i = 0; i < plan->states; i++) {
+        values[i] = schedule_step(plan, i) / plan->highest + gsl_rng_uniform(generator) / 10;
+    }
+    size_t most = (size_t)(MOST_MOVES / (double)moves->first[plan->states]);
+    double spreads[3] = {0}; /* at first, halfway and now */
+    size_t steps = 0;
+    for (; steps <= most && spreads[2] >= MIXED * spreads[0]; steps++) {
+        interval range = {INFINITY, -INFINITY};
+        for (size_t i = 0; i < plan->states; i++) {
+            range = (interval){smaller(range.low, values[i]), larger(range.high, values[i])};
+            next[i] = values[i] / 2;
+            for (size_t move = moves->first[i]; move < moves->first[i + 1]; move++) {
+                next[i] += moves->probability[move] * values[moves->target[move]] / 2;
+            }
+        }
+        memcpy(values, next, plan->states * sizeof *values);
+        spreads[2] = range.high - range.low;
+        spreads[0] = steps == 0 ? spreads[2] : spreads[0];
+        spreads[1] = steps == most / 2 ? spreads[2] : spreads[1];
+    }
+    free(values);
+    double pace = larger(log(spreads[1] / spreads[2]), 0) / ((double)most / 2);
+    return ((double)steps + (steps > most ? log(spreads[2] / (MIXED * spreads[0])) / pace : 0)) / 2;
+}
+
 static alphacalc_status follow(const simulation *sgd, pilot *pilots, double most_steps,
-                               burn_in *result)
+                               burn_in *results)
 {
     const regression *problem = sgd->problem;
     const schedule *plan = &problem->run->plan;
-    double period = plan->law == LAW_CYCLE && plan->lowest < plan->highest ? plan->total_weight : 1;
+    double period = settling_period(plan);
     double far =
         problem->starts_at_ridge ? 0 : dot(problem->start, problem->start, problem->dimension);
     double magnified = larger(far / noise_scale(problem), 1);
     double first[OBSERVABLES] = {pilots[0].squares[OF_DISTANCE], pilots[0].squares[OF_LOSS]};
     bool awaits_distance = SAFETY * least_steps_for_distance(problem) < most_steps;
-    *result = (burn_in){most_steps, {INFINITY, INFINITY}};
     for (double done = 0; SAFETY * (done + period) <= most_steps;) {
         double steps = period * ceil((STRETCH - 1) * (done + 1) / period);
         advance_pilots(sgd, pilots, steps);
@@ -120,13 +161,13 @@ static alphacalc_status follow(const simulation *sgd, pilot *pilots, double most
                 slowest = larger(slowest, share);
                 mean_log += log(share) / PILOTS;
             }
-            if (slowest < FORGOTTEN && isinf(result->remains[kind])) {
-                result->remains[kind] = exp(mean_log);
-                result->steps = period * ceil(SAFETY * done / period);
+            if (slowest < FORGOTTEN && isinf(results[kind].remains)) {
+                results[kind].remains = exp(mean_log);
+                results[kind].steps = period * ceil(SAFETY * done / period);
             }
         }
-        if (isfinite(result->remains[OF_LOSS]) &&
-            (isfinite(result->remains[OF_DISTANCE]) || !awaits_distance)) {
+        if (isfinite(results[OF_LOSS].remains) &&
+            (isfinite(results[OF_DISTANCE].remains) || !awaits_distance)) {
             break;
         }
         context_progress(problem->run->caller, NAN);
@@ -137,8 +178,10 @@ static alphacalc_status follow(const simulation *sgd, pilot *pilots, double most
     return ALPHACALC_OK;
 }
 
-alphacalc_status find_burn_in(const regression *problem, double most_steps, burn_in *result)
+alphacalc_status find_burn_in(const regression *problem, double most_steps,
+                              burn_in results[OBSERVABLES])
 {
+    results[OF_DISTANCE] = results[OF_LOSS] = (burn_in){most_steps, INFINITY, false};
     simulation sgd = {problem, .is_noiseless = true};
     size_t room = 4 * (problem->dimension + 2); /* x, v and scratch, a cache line apart */
     pilot *pilots = malloc(PILOTS * sizeof *pilots);
@@ -146,7 +189,12 @@ alphacalc_status find_burn_in(const regression *problem, double most_steps, burn
     alphacalc_status status = ALPHACALC_NO_MEMORY;
     if (pilots && memory && walker_init(&sgd.stepsizes, &problem->run->plan)) {
         start_pilots(&sgd, pilots, memory, memory + PILOTS * room);
-        status = follow(&sgd, pilots, most_steps, result);
+        double mixing = mixing_steps(&problem->run->plan, &pilots->stream.generator);
+        status = isnan(mixing) ? ALPHACALC_NO_MEMORY : follow(&sgd, pilots, most_steps, results);
+        for (observable kind = 0; mixing <= most_steps && kind < OBSERVABLES; kind++) {
+            results[kind].steps = larger(results[kind].steps, ceil(mixing));
+            results[kind].has_mixed = true;
+        }
     }
     walker_free(&sgd.stepsizes);
     free(pilots);

@@ -7,15 +7,21 @@
 #include "runs/regression.h"
 
 typedef struct {
-    double steps; /* whole cycles */
-
-    /* The share of each observable's square that the start may still account for; infinite if it is
-     * not forgotten. The distance rests on slow axes that the loss does not feel. */
-    double remains[OBSERVABLES];
+    double steps;   /* whole cycles */
+    double remains; /* the share of the square that the start may still account for; or infinite */
+    bool has_mixed; /* a chain has forgotten its first state too, so a hazard is level */
 } burn_in;
 
-/* Within `most_steps`. OK, NO_MEMORY, or INACCURATE if the time ran out; there is no message. */
-alphacalc_status find_burn_in(const regression *problem, double most_steps, burn_in *result);
+/* For each observable, within `most_steps`: the distance rests on slow axes that the loss does not
+ * feel. OK, NO_MEMORY, or INACCURATE if the time ran out; there is no message. */
+alphacalc_status find_burn_in(const regression *problem, double most_steps,
+                              burn_in results[OBSERVABLES]);
+
+/* The steps after which a cycle repeats; 1 for another schedule. */
+static inline double settling_period(const schedule *plan)
+{
+    return plan->law == LAW_CYCLE && plan->states > 1 ? plan->total_weight : 1;
+}
 
 /* The first x of a run that is to settle. */
 static inline const double *settling_start(const regression *problem)

@@ -18,6 +18,8 @@ enum { OCTAVES_BELOW = 48 };
 #define SLICE_COST 1e6
 #define COUNTING_COST 20.
 
+#define LARGEST_PART 1e-3
+
 typedef struct {
     random_stream stream;
     sgd_run run;
@@ -189,6 +191,9 @@ static alphacalc_status follow(run_counts *self, const simulation *sgd, group *g
     self->runs = (double)(complete * RUN_GROUPS);
     self->steps = (double)complete * (self->length - self->settling.steps) +
                   larger((double)(done % length) - self->settling.steps, 0);
+    /* Part of a cycle is no sample of the whole. */
+    double part = fmod(self->steps, settling_period(&run->plan));
+    self->steps = part > LARGEST_PART * self->steps ? 0 : self->steps;
     gather(self, groups);
     return done == total ? ALPHACALC_OK : ALPHACALC_INACCURATE;
 }

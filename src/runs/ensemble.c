@@ -84,9 +84,9 @@ static void summarize_step(const ensemble *self, double *losses, size_t step, lo
         result->series[id].values[step] = value;
         result->series[id].lows[step] = smaller(low, 0x1p1023);
         result->series[id].errors[step] =
-            isinf(value)
-                ? value
-                : larger(value - low, high - value) + (double)(step + 16) * DBL_EPSILON * value;
+            isinf(value) ? value
+                         : larger(value - low, high - value) +
+                               (double)(step + 16) * (DBL_EPSILON * value + DBL_TRUE_MIN);
     }
 }
 

@@ -159,7 +159,8 @@ void power_law_extend(const power_law *self, double threshold, law_level *level)
     /* A run that starts in the tail may pass the level on its way down. */
     alphacalc_estimate cluster = log_cluster(self);
     double start = problem->starts_at_ridge ? 0 : square(problem->run->start) * problem->rows->unit;
-    if (isnan(cluster.value) || log(start) > log_edge(self, self->first)) {
+    if (isnan(cluster.value) || !counts->settling.has_mixed ||
+        log(start) > log_edge(self, self->first)) {
         return;
     }
     quantity settled = quantity_exp(

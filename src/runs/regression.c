@@ -5,7 +5,7 @@
 bool regression_init(regression *self, const setting *run, size_t axes, size_t dimension,
                      size_t count)
 {
-    double *memory = calloc(4 * dimension, sizeof *memory);
+    double *memory = calloc(5 * dimension, sizeof *memory);
     *self = (regression){.run = run,
                          .rows = features_new(count, axes + 1),
                          .axes = axes,
@@ -18,6 +18,7 @@ bool regression_init(regression *self, const setting *run, size_t axes, size_t d
     self->ridge = memory + dimension;
     self->weights = self->ridge + dimension;
     self->start = self->weights + dimension;
+    self->noisiness = self->start + dimension;
     const features *given = run->features;
     self->rows->unit = given ? given->unit : run->sigma * run->sigma;
     for (size_t i = 0; i <= axes; i++) {

@@ -22,9 +22,10 @@ struct regression {
     /* A number for each coordinate of a run. */
     size_t dimension;
     double *variances;
-    double *ridge;   /* where the mean iterate settles */
-    double *weights; /* the least-squares weights themselves, on which the decay pulls */
-    double *start;   /* the first x of a forecast */
+    double *ridge;     /* where the mean iterate settles */
+    double *weights;   /* the least-squares weights themselves, on which the decay pulls */
+    double *noisiness; /* E[a^2 error^2] / (E a^2 E error^2) there, for a table; else 0 */
+    double *start;     /* the first x of a forecast */
 
     bool starts_at_ridge; /* in its stationary regime; else there too at `start` */
     bool is_round;        /* the loss is a function of the distance */

@@ -18,6 +18,9 @@
 /* Runs are made as long as --iterations, so that a risk is counted, if this many then remain. */
 #define ENOUGH_RUNS 1000.
 
+/* The loss gets runs of its own if the distance takes this many times as long to settle. */
+#define APART 8.
+
 /* A cost can be twice what was foreseen. */
 #define BUDGET_SHARE 0.5
 
@@ -49,9 +52,7 @@ static quantity quantity_of(const regression *problem, observable kind, quantity
 static size_t plan_runs(run_counts *counts, double steps)
 {
     const setting *run = counts->problem->run;
-    double period = run->plan.law == LAW_CYCLE && run->plan.lowest < run->plan.highest
-                        ? run->plan.total_weight
-                        : 1;
+    double period = settling_period(&run->plan);
     double burn = counts->settling.steps;
     double length =
         clamp(steps / RUN_GROUPS, LEAST_LENGTH * burn, USUAL_LENGTH * burn + FEWEST_STEPS);
@@ -90,65 +91,95 @@ static void answer_level(const power_law *tail, size_t index, law_level *level)
         return;
     }
     level->probability = share_above_level(sample, index);
-    level->wait = sampled_wait(sample, &counts->of_levels[index]);
+    level->wait = sampled_wait(sample, &counts->of_levels[index], level->probability);
     level->risk = sampled_risk(sample, &counts->of_levels[index]);
     if (tail->holds) {
         power_law_extend(tail, counts->thresholds[index], level);
     }
 }
 
-static void report(const run_counts *counts, stationary_law *law)
+static void report(const run_counts *counts, observable kind, stationary_law *law)
 {
     const regression *problem = counts->problem;
-    alphacalc_estimate a = {law->alpha.value / 2, law->alpha.error / 2};
-    for (observable kind = 0; kind < OBSERVABLES; kind++) {
-        sampled_shares sample = shares_of(counts, kind);
-        power_law tail = power_law_fit(&sample, a);
-        for (size_t i = 0; i < QUANTILES; i++) {
-            law->quantiles[kind][i] =
-                quantity_of(problem, kind, sampled_quantile(&sample, quantile_shares[i]));
-        }
-        for (size_t i = 0; i < law->level_count; i++) {
-            if (law->levels[i].kind == kind) {
-                answer_level(&tail, i, &law->levels[i]);
-            }
-        }
-        if (law->curve.count == 0 && (kind == OF_DISTANCE || problem->label > 0)) {
-            trace_curve(&sample, &law->curve);
-        }
-        if (kind == OF_DISTANCE && tail.holds) {
-            alphacalc_estimate at_one = power_law_log_chance(&tail, log(problem->rows->unit));
-            law->log_constant = quantity_near(at_one.value, at_one.error);
-            law->onset = quantity_of(problem, kind, power_law_onset(&tail));
-        } else if (kind == OF_DISTANCE && !isnan(a.value)) {
-            law->log_constant = quantity_between(-INFINITY, INFINITY);
-            law->onset = quantity_between(0, INFINITY);
+    sampled_shares sample = shares_of(counts, kind);
+    power_law tail =
+        power_law_fit(&sample, (alphacalc_estimate){law->alpha.value / 2, law->alpha.error / 2});
+    for (size_t i = 0; i < QUANTILES; i++) {
+        law->quantiles[kind][i] =
+            quantity_of(problem, kind, sampled_quantile(&sample, quantile_shares[i]));
+    }
+    for (size_t i = 0; i < law->level_count; i++) {
+        if (law->levels[i].kind == kind) {
+            answer_level(&tail, i, &law->levels[i]);
         }
     }
-    law->is_sampled = true;
-    law->runs = counts->runs;
-    law->steps = counts->length;
-    law->burn_in = counts->settling.steps;
+    if (kind == OF_DISTANCE ? isfinite(counts->settling.remains) : problem->label > 0) {
+        law->curve.count = 0;
+        trace_curve(&sample, &law->curve);
+    }
+    if (kind == OF_DISTANCE && tail.holds) {
+        alphacalc_estimate at_one = power_law_log_chance(&tail, log(problem->rows->unit));
+        law->log_constant = quantity_near(at_one.value, at_one.error);
+        law->onset = quantity_of(problem, kind, power_law_onset(&tail));
+    } else if (kind == OF_DISTANCE && !isnan(law->alpha.value)) {
+        law->log_constant = quantity_between(-INFINITY, INFINITY);
+        law->onset = quantity_between(0, INFINITY);
+    }
 }
 
-static alphacalc_status explain_shortfall(const run_counts *counts, alphacalc_status status)
+/* Runs for one observable, or with `of_both` for the loss and then the distance. */
+static alphacalc_status sample(const regression *problem, const burn_in *settling, observable kind,
+                               bool of_both, double steps, stationary_law *law)
 {
-    call_context *caller = counts->problem->run->caller;
-    const double *remains = counts->settling.remains;
-    if (status == ALPHACALC_INACCURATE) {
-        return context_say(caller, status, "the --budget ran out before the runs did");
+    run_counts *counts = calloc(1, sizeof *counts);
+    double *thresholds = malloc((law->level_count + 1) * sizeof *thresholds);
+    alphacalc_status status = ALPHACALC_NO_MEMORY;
+    if (counts && thresholds) {
+        for (size_t i = 0; i < law->level_count; i++) {
+            thresholds[i] = square_of(problem, law->levels[i].kind, law->levels[i].value);
+        }
+        counts->problem = problem;
+        counts->level_count = law->level_count;
+        counts->levels = law->levels;
+        counts->thresholds = thresholds;
+        counts->settling = settling[kind];
+        /* Runs that will not settle still give bounds, for the usual work. */
+        counts->settling.steps = isinf(settling[kind].remains)
+                                     ? ceil(steps / RUN_GROUPS / LEAST_LENGTH) + 1
+                                 : of_both && isfinite(settling[OF_DISTANCE].remains)
+                                     ? larger(settling[OF_LOSS].steps, settling[OF_DISTANCE].steps)
+                                     : settling[kind].steps;
+        status = count_runs(counts, plan_runs(counts, steps));
+        if (status != ALPHACALC_NO_MEMORY) {
+            report(counts, kind, law);
+            counts->settling.remains = settling[OF_DISTANCE].remains;
+            if (of_both) {
+                report(counts, OF_DISTANCE, law);
+            }
+            law->runs += counts->runs;
+            law->steps += counts->runs * counts->length;
+        }
+        run_counts_free(counts);
     }
-    if (isinf(remains[OF_LOSS])) {
-        return context_say(caller, ALPHACALC_INACCURATE,
-                           "the runs had not forgotten their start after %.3g steps; allow more "
-                           "--samples, or see forecast for a run of a given length",
-                           counts->settling.steps);
-    }
-    return isinf(remains[OF_DISTANCE])
-               ? context_say(caller, ALPHACALC_INACCURATE,
-                             "the loss has settled, but the distance has not: it rests on axes of "
-                             "tiny variance; allow more --samples, or standardize the data")
-               : ALPHACALC_OK;
+    free(counts);
+    free(thresholds);
+    return status;
+}
+
+static alphacalc_status explain_shortfall(const setting *run, const burn_in *settling,
+                                          const stationary_law *law)
+{
+    const char *cause =
+        isinf(settling[OF_LOSS].remains) ? "the runs had not forgotten their start"
+        : isinf(settling[OF_DISTANCE].remains)
+            ? "the loss has settled, but not the distance, which rests on axes of tiny variance"
+        : !settling[OF_LOSS].has_mixed && law->level_count > 0
+            ? "the chain mixes too slowly for a wait"
+            : NULL;
+    return cause ? context_say(run->caller, ALPHACALC_INACCURATE,
+                               "%s; allow more %s, or see forecast", cause,
+                               isfinite(run->budget) ? "--budget" : "--samples")
+                 : ALPHACALC_OK;
 }
 
 alphacalc_status sample_law(const regression *problem, stationary_law *law)
@@ -157,35 +188,24 @@ alphacalc_status sample_law(const regression *problem, stationary_law *law)
     double allowed =
         BUDGET_SHARE * 1e9 * larger(context_seconds_left(run->caller), 0) / problem->cost;
     double steps = smaller(run->samples > 0 ? run->samples : USUAL_WORK / problem->cost, allowed);
-    double most = smaller(larger(run->samples, MOST_WORK / problem->cost), allowed);
-    run_counts *counts = calloc(1, sizeof *counts);
-    double *thresholds = malloc((law->level_count + 1) * sizeof *thresholds);
-    alphacalc_status status = counts && thresholds ? ALPHACALC_OK : ALPHACALC_NO_MEMORY;
-    if (status == ALPHACALC_OK) {
-        for (size_t i = 0; i < law->level_count; i++) {
-            thresholds[i] = square_of(problem, law->levels[i].kind, law->levels[i].value);
-        }
-        counts->problem = problem;
-        counts->level_count = law->level_count;
-        counts->levels = law->levels;
-        counts->thresholds = thresholds;
-        status = find_burn_in(problem, ceil(most / RUN_GROUPS / LEAST_LENGTH), &counts->settling);
-    }
+    double most = smaller(run->samples > 0 ? larger(run->samples, USUAL_WORK / problem->cost)
+                                           : MOST_WORK / problem->cost,
+                          allowed);
+    burn_in settling[OBSERVABLES];
+    alphacalc_status status =
+        find_burn_in(problem, ceil(most / RUN_GROUPS / LEAST_LENGTH), settling);
+    bool is_apart = isfinite(settling[OF_DISTANCE].remains) &&
+                    isfinite(settling[OF_LOSS].remains) &&
+                    settling[OF_DISTANCE].steps > APART * settling[OF_LOSS].steps;
+    law->is_sampled = true;
     if (status != ALPHACALC_NO_MEMORY) {
-        /* Runs that will not settle still give bounds, for the usual work. */
-        if (isinf(counts->settling.remains[OF_LOSS])) {
-            counts->settling.steps = ceil(steps / RUN_GROUPS / LEAST_LENGTH) + 1;
-        }
-        status = count_runs(counts, plan_runs(counts, steps));
+        status = sample(problem, settling, OF_LOSS, !is_apart, steps / (1 + is_apart), law);
     }
-    if (status != ALPHACALC_NO_MEMORY) {
-        report(counts, law);
-        status = explain_shortfall(counts, status);
+    if (status != ALPHACALC_NO_MEMORY && is_apart) {
+        status = sample(problem, settling, OF_DISTANCE, false, steps / 2, law);
     }
-    if (counts) {
-        run_counts_free(counts);
-    }
-    free(counts);
-    free(thresholds);
-    return status == ALPHACALC_NO_MEMORY ? context_no_memory(run->caller) : status;
+    return status == ALPHACALC_OK ? explain_shortfall(run, settling, law)
+           : status == ALPHACALC_NO_MEMORY
+               ? context_no_memory(run->caller)
+               : context_say(run->caller, status, "the --budget ran out before the runs did");
 }

@@ -12,6 +12,9 @@ enum { WELL_SEEN = 24 };
 /* Over the counted steps, at most this share is left of what the pilots had left of their start. */
 #define STILL_LEFT 0.25
 
+/* The time in which a settled run forgets where it was, as a share of the burn-in. */
+#define RELAXATION 0.25
+
 typedef struct {
     double sum, variance, largest; /* the last is the most that one group lies above the mean */
     size_t seen;
@@ -51,7 +54,12 @@ sampled_shares shares_of(const run_counts *counts, observable kind)
 
 static bool has_settled(const sampled_shares *self)
 {
-    return isfinite(self->counts->settling.remains[self->kind]);
+    return isfinite(self->counts->settling.remains);
+}
+
+static bool has_level_hazard(const sampled_shares *self)
+{
+    return has_settled(self) && self->counts->settling.has_mixed;
 }
 
 /* Where few groups were above the level, or below it, their own clusters may be small by chance. An
@@ -64,15 +72,14 @@ static quantity share_of_groups(const sampled_shares *self, const double groups[
     spread above = spread_of(groups, 0, 1);
     bool is_common = above.sum > total / 2;
     spread rare = is_common ? spread_of(groups, counts->steps, -1) : above;
-    double usual = is_common ? counts->settling.steps / 4 : self->cluster;
+    double usual = is_common ? RELAXATION * counts->settling.steps : self->cluster;
     interval known = cluster_interval(rare.sum, rare.variance,
                                       larger(rare.largest, rare.seen < WELL_SEEN ? usual : 1));
     known = is_common ? (interval){total - known.high, total - known.low} : known;
     double near = spread_from_bin(counts, self->kind, bin).sum -
                   spread_from_bin(counts, self->kind, bin + 1).sum;
-    double bias = has_settled(self)
-                      ? STILL_LEFT * counts->settling.remains[self->kind] * 2 * OCTAVE_BINS * near
-                      : 0;
+    double bias =
+        has_settled(self) ? STILL_LEFT * counts->settling.remains * 2 * OCTAVE_BINS * near : 0;
     known =
         (interval){larger((known.low - bias) / total, 0), smaller((known.high + bias) / total, 1)};
     if (total == 0 || (!has_settled(self) && counts->problem->run->start > 0)) {
@@ -142,7 +149,7 @@ static quantity share_of_runs(const run_counts *counts, double count)
 }
 
 /* The mean of the time up to the end of the burn-in, and then of the rest. */
-quantity sampled_wait(const sampled_shares *self, const passages *passed)
+quantity sampled_wait(const sampled_shares *self, const passages *passed, quantity chance)
 {
     const run_counts *counts = self->counts;
     if (counts->runs == 0) {
@@ -157,8 +164,9 @@ quantity sampled_wait(const sampled_shares *self, const passages *passed)
     quantity rest = settled_wait(counts, passed);
     bool has_all_passed = passed->late == left;
     if (has_all_passed && left < WELL_SEEN) {
-        /* Few runs lasted so long, so those that do take no longer than the burn-in again. */
-        double longest = larger(burn, left > 0 ? 2 * rest.at.value : 0);
+        /* Few runs lasted so long. One that does has about a new chance in each relaxation time. */
+        double longest = larger(burn * larger(RELAXATION / chance.known.low, 1),
+                                left > 0 ? 2 * rest.at.value : 0);
         rest = (quantity){{left > 0 ? passed->late_times / left : 0, 0}, {0, longest}};
     }
     double share = late.at.value;
@@ -167,11 +175,11 @@ quantity sampled_wait(const sampled_shares *self, const passages *passed)
         hypot((share - late.known.low) * rest.at.value, share * (rest.at.value - rest.known.low));
     double rise = hypot((late.known.high - share) * rest.known.high,
                         share * (rest.known.high - rest.at.value));
-    if (!has_settled(self) && !has_all_passed) {
+    if (!has_level_hazard(self) && (!has_all_passed || has_settled(self))) {
         return quantity_between(
             larger(early - doubt +
                        late.known.low *
-                           smaller(rest.known.low, exposure(counts, passed) / left / 2),
+                           smaller(rest.known.low, exposure(counts, passed) / larger(left, 1) / 2),
                    1),
             INFINITY);
     }
@@ -196,7 +204,7 @@ quantity sampled_risk(const sampled_shares *self, const passages *passed)
     if (iterations <= counts->length || passed->in_time == counts->runs) {
         return passed->in_time > 0 ? seen : quantity_between(0, seen.known.high);
     }
-    if (!has_settled(self)) {
+    if (!has_level_hazard(self)) {
         return quantity_between(seen.known.low, 1);
     }
     quantity early = share_of_runs(counts, passed->early);

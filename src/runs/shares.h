@@ -24,7 +24,8 @@ quantity sampled_quantile(const sampled_shares *self, double share);
 /* The mean wait of a run that came through the burn-in, whose hazard is then level. */
 quantity settled_wait(const run_counts *counts, const passages *passed);
 
-quantity sampled_wait(const sampled_shares *self, const passages *passed);
+/* `chance` is the level's share. */
+quantity sampled_wait(const sampled_shares *self, const passages *passed, quantity chance);
 quantity sampled_risk(const sampled_shares *self, const passages *passed);
 
 #endif

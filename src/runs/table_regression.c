@@ -104,6 +104,21 @@ static void fit(const regression *self, long double *sums)
     }
 }
 
+static void weigh_noise(const regression *self)
+{
+    const features *rows = self->rows;
+    size_t d = self->axes;
+    double total = square(self->label) + weighted_square(self->variances, self->ridge, d);
+    for (size_t row = 0; total > 0 && row < rows->count; row++) {
+        const double *a = features_row(rows, row);
+        double share =
+            square(dot(a, self->ridge, d) + a[d] * self->label) / total / (double)rows->count;
+        for (size_t i = 0; i < d; i++) {
+            self->noisiness[i] += share * square(a[i]) / self->variances[i];
+        }
+    }
+}
+
 static alphacalc_status refuse_options(const setting *run)
 {
     const option_value *options = run->options;
@@ -162,6 +177,7 @@ alphacalc_status table_regression(const setting *run, regression *result)
         result->rounding = larger(result->rounding, given->rounding[i]);
     }
     result->label = residual * size;
+    weigh_noise(result);
     result->starts_at_ridge = true;
     result->gradient = gradient;
     result->cost =

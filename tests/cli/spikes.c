@@ -72,6 +72,54 @@ TEST(what_a_sample_did_not_see_is_bounded_or_said_to_be_extrapolated)
     assert_true(json_is_null(member(result.json, "constant")));
 }
 
+static void assert_within(json_t *json, const char *low, const char *high, double truth)
+{
+    assert_true(number_at(json, low) <= truth);
+    assert_true(json_is_null(member(json, high)) || number_at(json, high) >= truth);
+}
+
+/* A chain that is slower than the iterate, and a start from which nearly every run is above the
+ * level.
+ */
+TEST(a_sampled_wait_allows_for_the_runs_that_take_long)
+{
+    static const char *const lines[] = {
+        "--schedule markov --p 1e-4 --steps 0.1,0.31 --spike 100 --iterations 5000",
+        "--eta 0.3 --start 100 --above 58 --iterations 5000"};
+    for (size_t i = 0; i < LENGTH(lines); i++) {
+        ran solved = shell("alphacalc tail --d 20 --b 4 %s --format json", lines[i]);
+        double wait = (number_at(solved.json, "levels.0.wait_low") +
+                       number_at(solved.json, "levels.0.wait_high")) /
+                      2;
+        double risk = number_at(solved.json, "levels.0.risk_low");
+        ran sampled = shell(
+            "alphacalc tail --d 20 --b 4 %s --method mc --samples 1e6 --format json", lines[i]);
+        assert_within(sampled.json, "levels.0.wait_low", "levels.0.wait_high", wait);
+        assert_true(number_at(sampled.json, "levels.0.risk_high") >= risk);
+        assert_true(number_at(sampled.json, "levels.0.risk_low") <= risk + 0.01);
+    }
+}
+
+/* The second feature has 4e-6 of the variance, and nearly all of the loss's noise. */
+TEST(a_slow_axis_with_large_residuals_keeps_the_loss_from_settling)
+{
+    ran result = shell(
+        "awk 'BEGIN { print \"a,b,y\"; for (i = 0; i < 5000; i++) print 1, 0, i %% 2 / 50; "
+        "print 0, 0.1, 50; print 0, 0.1, -50 }' | tr ' ' , >slow.csv && alphacalc tail --data "
+        "slow.csv --target y --b 8 --eta 0.2 --spike 1.0005 --budget 1 --format json");
+    assert_int_equal(result.code, 3);
+    assert_near(number_at(result.json, "levels.0.probability_high"), 1, 0);
+}
+
+TEST(an_exact_step_leaves_a_loss_of_zero)
+{
+    write_file("one.csv", "a,b,y\n1,2,3\n");
+    ran result =
+        shell("alphacalc forecast --data one.csv --target y --b 1 --eta 0.2 --iterations 3");
+    assert_int_equal(result.code, 0);
+    assert_null(strstr(result.out, "nan"));
+}
+
 TEST(an_unstable_setting_has_no_law_but_a_forecast)
 {
     ran result = shell("alphacalc tail --d 20 --b 4 --eta 3 --above 5 --format json");
@@ -176,6 +224,7 @@ TEST(bad_input_names_its_cause)
         {"forecast --d 2 --b 1", "needs --iterations"},
         {"forecast --d 2 --b 1 --iterations 1e9", "1e7 steps"},
         {"forecast --d 2 --b 1 --iterations 5 --above 1", "it belongs to: tail"},
+        {"forecast --d 2 --b 1 --iterations 5 --noise 1e-200", "past the limit"},
         {"tail --d 2 --b 1 --noise 0", "--noise is 0"},
         {"tail --d 2 --b 1 --vary eta=0.1,0.2 --plot a.svg", "conflicts with --vary"},
     };
@@ -195,6 +244,9 @@ int main(void)
         cmocka_unit_test(the_noise_and_the_features_only_set_the_unit),
         cmocka_unit_test(a_level_beyond_the_mesh_follows_the_power_law_or_is_bounded),
         cmocka_unit_test(what_a_sample_did_not_see_is_bounded_or_said_to_be_extrapolated),
+        cmocka_unit_test(a_sampled_wait_allows_for_the_runs_that_take_long),
+        cmocka_unit_test(a_slow_axis_with_large_residuals_keeps_the_loss_from_settling),
+        cmocka_unit_test(an_exact_step_leaves_a_loss_of_zero),
         cmocka_unit_test(an_unstable_setting_has_no_law_but_a_forecast),
         cmocka_unit_test(a_table_has_a_level_of_one_kind_and_one_answer_on_any_threads),
         cmocka_unit_test(a_list_runs_once_and_csv_has_a_row_for_each_step),

@@ -17,6 +17,7 @@ import torch
 
 REFERENCE = Path(__file__).resolve().parent.parent / "reference"
 RUNS, STEPS, SPIKE = 8000, 200, 1.1
+BOTH = 2 ** 0.5  # the two samples are of one size, so PyTorch's is as uncertain as ours
 FEATURES, TARGET = sklearn.datasets.load_diabetes(return_X_y=True, scaled=False)
 
 
@@ -58,18 +59,19 @@ def real_losses(b, decay):
 
 
 def meets_pytorch(command, table):
-    answer = forecast(command, table, 32, "--weight-decay=0.01", f"--spike={SPIKE}")
+    answer = forecast(command, table, 32, "--weight-decay=0.01", f"--spike={SPIKE}",
+                      f"--samples={RUNS}")
     losses = real_losses(32, 0.01)
     deviations = abs(losses.mean(1) - answer["curve"]) / (losses.std(1) / RUNS ** 0.5)
     covered = [numpy.mean(abs(numpy.quantile(losses, share, axis=1) - answer[key])
-                          <= answer[key + "_error"])
+                          <= BOTH * numpy.array(answer[key + "_error"]))
                for key, share in (("median", 0.5), ("band_low", 0.005), ("band_high", 0.995))]
     risk = numpy.mean(losses.max(0) > SPIKE * numpy.mean(TARGET ** 2))
     level = answer["levels"][0]
     print(f"mean: at most {deviations.max():.1f} standard errors off; quantiles covered at "
           f"{covered} of the steps; risk {risk:.4f}, and {level['risk']} ± {level['risk_error']}")
     return (deviations.max() < 4.5 and min(covered) > 0.9
-            and abs(risk - level["risk"]) <= level["risk_error"])
+            and abs(risk - level["risk"]) <= BOTH * level["risk_error"])
 
 
 def main():

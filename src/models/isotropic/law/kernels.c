@@ -6,22 +6,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Doubles in all matrices together, and multiplications for one solution: some 500 MB, and 10 s. */
+/* Doubles in all matrices together, some 500 MB; and the time of one solution on a slow core. */
 #define MOST_CELLS 6e7
-#define MOST_PRODUCTS 2e11
+#define MOST_SECONDS 12.
+#define PRODUCTS_PER_SECOND 5e9
 
 #define MOST_NODES 2500.
 
-double kernels_most_nodes(const step_graph *graph)
+/* Products of smaller entries would be subnormal, and a hundred times as slow. */
+#define NEGLIGIBLE 1e-120
+
+double kernels_most_nodes(const setting *run, const step_graph *graph)
 {
     double states = (double)graph->states;
     double matrices = (double)graph->stages + 4 + (graph->moves ? 3 * states : 0);
     double products = graph->moves ? 7 * states : 1;
-    for (size_t state = 1; !graph->moves && state < graph->states; state++) {
-        products += graph->stage_of[state] != graph->stage_of[state - 1];
+    for (size_t state = 1, lasted = 1; !graph->moves && state < graph->states; state++) {
+        lasted = graph->stage_of[state] == graph->stage_of[state - 1] ? lasted + 1 : 1;
+        products += lasted == 1 ? 1 : (lasted & (lasted - 1)) == 0 ? 1.5 : 0;
     }
-    return smaller(smaller(sqrt(MOST_CELLS / matrices), cbrt(MOST_PRODUCTS / products)),
-                   MOST_NODES);
+    double seconds = clamp(context_seconds_left(run->caller), 0, MOST_SECONDS);
+    return smaller(
+        smaller(sqrt(MOST_CELLS / matrices), cbrt(seconds * PRODUCTS_PER_SECOND / products)),
+        MOST_NODES);
 }
 
 static alphacalc_status fill_rows(matrix generator, const mesh *grid, const kernel_maker *maker,
@@ -52,7 +59,10 @@ static void compose(matrix total, matrix next, matrix scratch)
     size_t cells = total.rows * total.columns;
     memcpy(scratch.cells, next.cells, cells * sizeof(double));
     dense_multiply(1, total, next, 1, scratch);
-    add_multiple(total.cells, 1, scratch.cells, cells);
+    for (size_t i = 0; i < cells; i++) {
+        double sum = total.cells[i] + scratch.cells[i];
+        total.cells[i] = fabs(sum) < NEGLIGIBLE ? 0 : sum;
+    }
 }
 
 /* A stage that lasts is raised to its power by squaring. */

@@ -15,7 +15,7 @@ typedef struct {
 } kernels;
 
 /* The most nodes for which the kernels and their solution fit the limits of time and memory. */
-double kernels_most_nodes(const step_graph *graph);
+double kernels_most_nodes(const setting *run, const step_graph *graph);
 
 /* Adds to `row` the G of one atom from a node, times the atom's weight. It is called on any thread,
  * each with its own tally and scratch, and returns false if it can't. */

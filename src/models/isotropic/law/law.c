@@ -18,8 +18,8 @@
 #define SHALLOW 38.
 #define DEEP 116.
 
-/* It is taken if the first had fewer rows of kernels than this. */
-enum { CHEAP_ROWS = 6000 };
+/* It is taken if the first had fewer nodes, and fewer rows of kernels, than these. */
+enum { CHEAP_NODES = 320, CHEAP_ROWS = 6000 };
 
 /* The power law has set in where the chance is within this share of it from there on, as seen over
  * at least ONSET_REACH in log q. That is more than the period of a tail that rests on single jumps.
@@ -115,11 +115,13 @@ static alphacalc_status look_deeper(study *self, double log_level)
 {
     double a = self->near.a.value;
     bool knows_constant = !isnan(self->near.log_constant.value);
-    bool is_open = log_level > last_rung(&self->near)->log_q &&
-                   !(self->has_onset && self->deviation < ROUGH_TOLERANCE);
+    bool is_open =
+        log_level > last_rung(&self->near)->log_q &&
+        (self->run->start > 0 || !(self->has_onset && self->deviation < ROUGH_TOLERANCE));
     bool may_find_onset = knows_constant && !self->has_onset && may_show_onset(a);
     const scale_law *first = &self->near.law;
-    bool is_cheap = first->grid.size * first->graph.stages * first->graph.width < CHEAP_ROWS;
+    bool is_cheap = first->grid.size < CHEAP_NODES &&
+                    first->grid.size * first->graph.stages * first->graph.width < CHEAP_ROWS;
     if (!is_cheap || (!is_open && !may_find_onset)) {
         return ALPHACALC_OK;
     }
@@ -161,22 +163,30 @@ static bool find_chance(const study *self, double log_q, quantity *result)
     return false;
 }
 
-/* Past the first look, waits are only bounded. A run from 0 is at every step less likely to be
- * above a level than a stationary one, and any run passes a lower level first. */
-static alphacalc_status bound_passage(const study *self, law_level *level)
+/* Past the first look, waits are only bounded: a run from 0 is at every step less likely to be
+ * above a level than a stationary one. That fails for another start, so the second look serves if
+ * it can. */
+static alphacalc_status bound_passage(const study *self, double log_q, law_level *level)
 {
     const setting *run = self->run;
-    const profile *found = &self->near;
+    const profile *found = self->deepest;
     double chance = level->probability.known.high;
     double phases = (double)found->law.graph.states;
     double least_wait = smaller(1 / (2 * chance) - phases, DBL_MAX / 2);
     double most_risk = (run->iterations + phases) * chance;
     alphacalc_status status = ALPHACALC_OK;
     if (run->start > 0) {
+        double last = last_rung(found)->log_q;
         status = first_passage(run, &found->tail, &found->plan, found->a.value,
-                               last_rung(found)->log_q, &level->wait, &level->risk);
+                               smaller(log_q, last), &level->wait, &level->risk);
+        if (log_q <= last) {
+            return status;
+        }
+        /* A run passes a lower level first. */
         least_wait = level->wait.known.low;
         most_risk = level->risk.known.high;
+        status = status == ALPHACALC_OK && least_wait * LEAST_PROMISED < 1 ? ALPHACALC_INACCURATE
+                                                                           : status;
     }
     level->wait = quantity_between(larger(least_wait, 1), INFINITY);
     level->risk =
@@ -197,7 +207,7 @@ static alphacalc_status answer_level(const study *self, law_level *level)
     }
     bool is_accurate = find_chance(self, log_q, &level->probability);
     alphacalc_status status = log_q > last_rung(found)->log_q
-                                  ? bound_passage(self, level)
+                                  ? bound_passage(self, log_q, level)
                                   : first_passage(run, &found->tail, &found->plan, found->a.value,
                                                   log_q, &level->wait, &level->risk);
     return status == ALPHACALC_OK && !is_accurate ? ALPHACALC_INACCURATE : status;

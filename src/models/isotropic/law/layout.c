@@ -10,7 +10,7 @@
 
 /* Where a step takes off this much of log V, ripples die out within a few cells. A mesh that
  * resolves the law of log chi^2(d) then need follow that of V only with this rise. */
-#define STRONG_CONTRACTION 0.25
+#define STRONG_CONTRACTION 0.04
 #define LOOSE_RISE 1.6
 
 /* A state's bulk leaves out this share at either end, and its mesh begins LOWER_DEPTH below it. */

@@ -86,10 +86,14 @@ static passage_plan plan_passage(const setting *run, const survival *stationary,
         (cluster){top, EDGE_STRENGTH * EDGE_SHARE * gap / (graph->b < 4 ? 10 : 1), EDGE_STRENGTH};
     made.sink = smaller(log1p(exp(log_unit + log_scale_at(graph, plan->sink)) / offset), top / 1.1);
     double start = smaller(run->start * run->sigma / run->noise, 1e140);
+    bool is_at_level = fabs(square(start) / level - 1) < 1e-13; /* so it is not above it */
     reach = smaller(reach, 1);
-    made.step = (stopped_step){
-        level, offset, square(start), larger(EXTRA_DEPTH - log(chance), LEAST_DEPTH) - log(reach),
-        reach, 1};
+    made.step = (stopped_step){level,
+                               offset,
+                               is_at_level ? level : square(start),
+                               larger(EXTRA_DEPTH - log(chance), LEAST_DEPTH) - log(reach),
+                               reach,
+                               1};
     return made;
 }
 
@@ -241,7 +245,7 @@ static alphacalc_status solve_once(const setting *run, double a, const passage_p
     spacing map = spacing_refined(plan->map, plan->step.refinement);
     alphacalc_status status = ALPHACALC_NO_MEMORY;
     if (graph_init(&graph, run, stepsize_order(a, plan->step.refinement / 2))) {
-        status = !(mesh_size(&map, plan->range) <= kernels_most_nodes(&graph))
+        status = !(mesh_size(&map, plan->range) <= kernels_most_nodes(run, &graph))
                      ? ALPHACALC_INACCURATE
                  : line_mesh_init(&grid, &map, plan->range, STOPPED_POINTS, FEWEST_POINTS)
                      ? solve_on(run, &graph, &grid, plan, wait, risk)

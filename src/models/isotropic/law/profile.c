@@ -7,6 +7,10 @@ enum { PILOT_POINTS = 7, MOST_PILOTS = 10, MOST_PASSES = 7 };
 /* From one pass to the next. The error of a smooth law then falls some thirty times. */
 #define REFINEMENT 1.3
 
+/* A mesh of more nodes than this is mostly finer than it need be, so it starts coarser. */
+#define USUAL_NODES 250.
+#define LEAST_REFINEMENT 0.6
+
 /* The mesh reaches this much deeper than the last rung, and at least ACCURATE_MARGIN deeper than
  * what is promised, as its end distorts the law near it. */
 #define MARGIN 6.
@@ -198,7 +202,8 @@ alphacalc_status profile_solve(profile *self, profile_goal goal)
     bool seeks_constant =
         goal.wants_constant && constant_is_affordable(&self->law.graph, self->a.value);
     layout plan = self->plan;
-    resolution effort = {1, MOST_POINTS, depths.depth};
+    resolution effort = {clamp(USUAL_NODES / mesh_size(&plan.map, plan.range), LEAST_REFINEMENT, 1),
+                         MOST_POINTS, depths.depth};
     double worst = INFINITY;
     for (int pass = 0; pass < MOST_PASSES / (1 + goal.is_optional); pass++) {
         if ((status = solve_at(self, &plan, effort)) != ALPHACALC_OK) {
@@ -210,7 +215,8 @@ alphacalc_status profile_solve(profile *self, profile_goal goal)
             compare_rungs(self);
             worst = self->rung_count > 0 ? find_quantiles(self, goal) : INFINITY;
         }
-        status = seeks_constant ? refine_constant(self, effort.refinement, goal.tolerance) : status;
+        status =
+            seeks_constant ? refine_constant(self, pow(REFINEMENT, pass), goal.tolerance) : status;
         seeks_constant &= status == ALPHACALC_OK && !(self->log_constant.error <= goal.tolerance);
         if (status == ALPHACALC_NO_MEMORY || (worst <= goal.tolerance && !seeks_constant)) {
             break;

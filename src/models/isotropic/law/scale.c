@@ -28,7 +28,7 @@ static bool prepare(void *context, step_atom atom)
 {
     step_rule *self = context;
     const step_graph *graph = &self->law->graph;
-    double fineness = FINENESS * sqrt(self->effort.refinement);
+    double fineness = FINENESS * sqrt(larger(self->effort.refinement, 0.8));
     double depth = self->effort.depth;
     self->atom = atom;
     return chi_rule_make(&self->x,
@@ -92,7 +92,7 @@ alphacalc_status scale_law_solve(scale_law *law, const setting *run, size_t orde
         return ALPHACALC_NO_MEMORY;
     }
     if (!(plan->range.low < plan->range.high &&
-          mesh_size(&map, plan->range) <= kernels_most_nodes(&law->graph))) {
+          mesh_size(&map, plan->range) <= kernels_most_nodes(run, &law->graph))) {
         return ALPHACALC_INACCURATE;
     }
     step_rule *rule = malloc(sizeof *rule);
