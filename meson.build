@@ -46,15 +46,43 @@ strict_warnings = cc.get_supported_arguments(
 )
 
 libm = cc.find_library('m')
-gsl = dependency('gsl')
 openmp = dependency('openmp')
-gmp = dependency('gmp')
-mpfr = dependency('mpfr')
-blas = dependency('openblas')
-lapacke = dependency('lapacke')
-jansson = dependency('jansson')
-cubature = cc.find_library('cubature', has_headers: 'cubature.h')
-libcsv = cc.find_library('csv', has_headers: 'csv.h')
+gsl = dependency('gsl', required: false)
+gmp = dependency('gmp', required: false)
+mpfr = dependency('mpfr', required: false)
+blas = dependency('openblas', required: false)
+lapacke = dependency('lapacke', required: false)
+jansson = dependency('jansson', required: false)
+cubature = cc.find_library('cubature', has_headers: 'cubature.h', required: false)
+libcsv = cc.find_library('csv', has_headers: 'csv.h', required: false)
+
+# All of these are required: each by the name of its file, with its package in Debian.
+c_libraries = [
+  ['libgsl', 'libgsl-dev', gsl],
+  ['libgmp', 'libgmp-dev', gmp],
+  ['libmpfr', 'libmpfr-dev', mpfr],
+  ['libopenblas', 'libopenblas-pthread-dev', blas],
+  ['liblapacke', 'liblapacke-dev', lapacke],
+  ['libjansson', 'libjansson-dev', jansson],
+  ['libcubature', 'libcubature-dev', cubature],
+  ['libcsv', 'libcsv-dev', libcsv],
+]
+missing_libraries = []
+missing_packages = find_program('pkg-config', 'pkgconf', required: false).found() ? [] : ['pkg-config']
+foreach needed : c_libraries
+  if not needed[2].found()
+    missing_libraries += needed[0]
+    missing_packages += needed[1]
+  endif
+endforeach
+if missing_libraries.length() > 0
+  error(
+    'C libraries not found: @0@. On Debian or Ubuntu: sudo apt-get install @1@'.format(
+      ', '.join(missing_libraries),
+      ' '.join(missing_packages),
+    ),
+  )
+endif
 
 public_headers = include_directories('include')
 private_headers = include_directories('src')
