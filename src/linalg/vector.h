@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-/* Compiles a static function for AVX2 as well; the loader picks the version. */
+/* Compiles a static function for AVX2 as well; the loader picks the version. Its name must be
+ * unique in the library, since clang gives the resolver external linkage. */
 #ifdef __x86_64__
 #define VECTORIZED __attribute__((target_clones("avx2", "default")))
 #else

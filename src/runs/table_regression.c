@@ -35,8 +35,8 @@ static bool is_counted(const regression *self)
            (double)self->rows->count * (row_cost(self) + COUNT_COST);
 }
 
-VECTORIZED static void add_rows(const features *rows, const size_t *drawn, size_t count,
-                                double weight, const double *x, double label, double *result)
+VECTORIZED static void add_gradients(const features *rows, const size_t *drawn, size_t count,
+                                     double weight, const double *x, double label, double *result)
 {
     size_t d = rows->dimension - 1;
     double errors[DRAWN_AHEAD];
@@ -60,7 +60,7 @@ static void gradient(const regression *self, double *x, double *v, double label,
     for (size_t row = 0; is_counted(self) && left > 0; row++) {
         unsigned count =
             gsl_ran_binomial(generator, 1 / (double)(rows->count - row), (unsigned)left);
-        add_rows(rows, &row, 1, count / b, x, label, result);
+        add_gradients(rows, &row, 1, count / b, x, label, result);
         left -= count;
     }
     while (left > 0) {
@@ -69,7 +69,7 @@ static void gradient(const regression *self, double *x, double *v, double label,
         for (size_t k = 0; k < count; k++) {
             drawn[k] = gsl_rng_uniform_int(generator, rows->count);
         }
-        add_rows(rows, drawn, count, 1 / b, x, label, result);
+        add_gradients(rows, drawn, count, 1 / b, x, label, result);
         left -= count;
     }
 }
