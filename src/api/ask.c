@@ -2,7 +2,9 @@
 #include "api/files.h"
 #include "api/pose.h"
 #include "api/rows.h"
+#include "api/shape.h"
 #include "commands/inputs.h"
+#include "commands/view.h"
 
 static alphacalc_status check_command_takes(request *job, document *doc)
 {
@@ -104,7 +106,7 @@ static bool open_request(session *call, case_source *cases)
            (!job->given[OPTION_VARY] || session_accept(call, read_grid(job, doc))) &&
            (!job->given[OPTION_CASES] || case_source_open(cases, call)) &&
            (!job->kind->begin || session_accept(call, job->kind->begin(job, doc))) &&
-           session_accept(call, check_rest(job));
+           session_accept(call, check_rest(job)) && session_accept(call, view_open(job, doc));
 }
 
 static void answer_one(session *call)
@@ -124,6 +126,7 @@ static void answer_one(session *call)
     if (q.computes) {
         job->kind->answer(&q);
     }
+    shape_answer(&q);
     session_conclude(call, &q, question_goes_on(&q));
     alphacalc_free(q.problem);
     document_close(&doc);

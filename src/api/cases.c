@@ -36,7 +36,7 @@ static bool is_taken(const char *key, const record *row, const char *const *keys
 {
     bool taken = false;
     for (size_t i = 0; i < row->width + count; i++) {
-        const char *other = i < row->width ? row->columns[i].head : keys[i - row->width];
+        const char *other = i < row->width ? row->columns[i].key : keys[i - row->width];
         taken |= other && strcmp(key, other) == 0;
     }
     return taken;

@@ -6,5 +6,6 @@ library_sources += files(
   'repeats.c',
   'rows.c',
   'session.c',
+  'shape.c',
   'survey.c',
 )

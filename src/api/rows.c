@@ -2,8 +2,10 @@
 
 #include "api/pose.h"
 #include "api/repeats.h"
+#include "api/shape.h"
 #include "api/survey.h"
 #include "commands/inputs.h"
+#include "commands/view.h"
 #include "core/threads.h"
 
 #include <omp.h>
@@ -29,6 +31,7 @@ typedef struct {
     size_t total; /* without --cases */
     table_layout table;
     bool writes, sends; /* rows as text, or as records */
+    sheet kept;         /* its `job` is NULL if no rows are kept */
     slot *slots;
     size_t first, count; /* of the current round */
     atomic_size_t done;  /* of its rows */
@@ -125,9 +128,11 @@ static bool work_on(rounds *run, slot *place, FILE *out)
         report_progress(run, 0);
     }
     row->changes = NULL;
-    bool written = !run->writes || (out && !place->doc.out_of_memory &&
-                                    write_rows(&run->table, out, &place->doc, row->index == 0));
-    if (!run->sends && !place->doc.notes) {
+    const text_block *shown = run->writes ? view_blocks(job, &place->doc) : NULL;
+    bool written =
+        !run->writes || (out && !place->doc.out_of_memory &&
+                         write_rows(&run->table, out, &place->doc, shown, row->index == 0));
+    if (!run->sends && !run->kept.job && !place->doc.notes) {
         document_close(&place->doc);
     }
     return written;
@@ -164,6 +169,10 @@ static void close_round(rounds *run)
                            place->doc.out_of_memory ? ALPHACALC_NO_MEMORY : ALPHACALC_OK) &&
             run->sends) {
             session_send(run->call, ALPHACALC_PART_ROW, &place->doc.root);
+        }
+        /* A line that could not be read has no place in a table or a figure. */
+        if (run->kept.job && !place->fault) {
+            sheet_add(&run->kept, &place->row);
         }
         repeats_send(&run->notes, run->call, &place->row);
         job->mean_ratios = (interval){smaller(job->mean_ratios.low, place->mean_ratios.low),
@@ -210,6 +219,7 @@ static void work(rounds *run)
         double start = omp_get_wtime();
         work_on_round(run);
         close_round(run);
+        more &= !(run->kept.has_overflowed && call->job.view.pivots_table);
         size *= omp_get_wtime() - start < ROUND_SECONDS && 2 * size <= MOST_SLOTS ? 2 : 1;
         report_progress(run, 0);
     }
@@ -240,6 +250,9 @@ static void finish(rounds *run)
                      "each, or give a list and "
                      "--eta to scale them to one mean");
     }
+    if (run->kept.count > 0 && !call->is_stopped && call->status != ALPHACALC_NO_MEMORY) {
+        shape_rows(call, &run->kept);
+    }
     if (job->kind->finish && !call->is_stopped && call->status != ALPHACALC_NO_MEMORY) {
         document doc;
         document_start(&doc, session_readers(call, false), false);
@@ -260,7 +273,7 @@ void answer_rows(session *call, const case_source *cases)
                            : job->has_rows ? job->grid.count
                                            : 1,
                   .table = {.format = call->format, .digits = job->digits},
-                  .writes = call->has_format && !job->kind->summarizes,
+                  .writes = call->has_format && !job->kind->summarizes && !job->view.pivots_table,
                   .sends = !call->has_format && !job->kind->summarizes,
                   .has_budget = job->given[OPTION_BUDGET],
                   .slots = malloc(MOST_SLOTS * sizeof(slot)),
@@ -269,10 +282,11 @@ void answer_rows(session *call, const case_source *cases)
     alphacalc_validate(job->problem); /* so that the rows share prepared data */
     job->problem->caller.report = NULL;
     if (session_accept(call, run.slots ? ALPHACALC_OK : ALPHACALC_NO_MEMORY) && run.slots &&
-        survey_rows(call, cases, &run.table)) {
+        survey_rows(call, cases, &run.table, &run.kept)) {
         work(&run);
         finish(&run);
     }
+    sheet_close(&run.kept);
     layout_free(&run.table);
     free(run.slots);
 }

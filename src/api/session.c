@@ -97,5 +97,12 @@ void session_conclude(session *call, const question *q, bool has_answer)
 audience session_readers(const session *call, bool of_row)
 {
     audience written = call->has_format ? format_readers(call->format) : FOR_JSON;
+    const presentation *view = &call->job.view;
+    /* Names are those of CSV, which has every column. A figure needs some table to be made from. */
+    if (view->shown_count > 0 || view->pivots_table) {
+        written = (written & FOR_JSON) | FOR_CSV;
+    } else if (view->draws_rows && written == FOR_JSON) {
+        written |= of_row ? FOR_PEOPLE : FOR_CSV;
+    }
     return of_row ? written : written | FOR_JSON;
 }

@@ -2,6 +2,7 @@
 
 #include "api/pose.h"
 #include "commands/inputs.h"
+#include "commands/view.h"
 
 #include <string.h>
 
@@ -86,34 +87,53 @@ static alphacalc_status judge_probes(request *job, const probe *probes, size_t c
     return faulty ? ALPHACALC_OK : refuse_unused(job, used);
 }
 
-/* The row that a question would have, without its results; NULL if memory runs out. */
-static const record *blank_row(question row, document *doc)
+/* Starts `doc` with the row that a question would have, without its results; NULL if memory runs
+ * out. */
+static const record *blank_row(question row, document *doc, audience readers)
 {
+    document_start(doc, readers, true);
     row.doc = doc;
     row.computes = false;
     row.job->kind->answer(&row);
     return doc->out_of_memory ? NULL : doc->blocks ? doc->blocks->first_row : &doc->root;
 }
 
-static bool send_head(session *call, const case_source *cases, const probe *probes, size_t count,
-                      table_layout *table)
+/* Settles what needs the names of the columns: the keys of labels, --show and --pivot. */
+static bool name_columns(session *call, const case_source *cases, sheet *kept)
 {
     request *job = &call->job;
     document doc;
     question any = {.job = job, .problem = job->problem};
     bool fits = true;
     if (cases->file) {
-        document_start(&doc, FOR_CSV, true);
-        const record *row = blank_row(any, &doc);
+        const record *row = blank_row(any, &doc, FOR_CSV);
         if ((fits = row != NULL)) {
             case_source_name_labels(cases, call, row);
         }
         document_close(&doc);
     }
-    for (size_t i = 0; call->has_format && fits && i <= count; i++) {
-        document_start(&doc, session_readers(call, true), true);
-        const record *row = blank_row(i < count ? probes[i].row : any, &doc);
-        fits = row && ((i == count && count > 0) || layout_fit(table, row, true));
+    const record *row = blank_row(any, &doc, session_readers(call, true));
+    alphacalc_status status = fits && row ? view_check(job, row) : ALPHACALC_NO_MEMORY;
+    if (status == ALPHACALC_OK && (job->view.pivots_table || job->view.draws_rows)) {
+        status = sheet_open(kept, job, &call->memory, row);
+    }
+    document_close(&doc);
+    return session_accept(call, status);
+}
+
+static bool send_head(session *call, const probe *probes, size_t count, table_layout *table)
+{
+    request *job = &call->job;
+    question any = {.job = job, .problem = job->problem};
+    bool fits = true;
+    for (size_t i = 0; fits && i <= count; i++) {
+        document doc;
+        const record *row =
+            blank_row(i < count ? probes[i].row : any, &doc, session_readers(call, true));
+        const text_block *shown = view_blocks(job, &doc);
+        row = shown ? shown->first_row : row;
+        fits = !doc.out_of_memory && row &&
+               ((i == count && count > 0) || layout_fit(table, row, true));
         if (fits && i == count) {
             draft head;
             draft_open(&head);
@@ -128,7 +148,7 @@ static bool send_head(session *call, const case_source *cases, const probe *prob
     return session_accept(call, fits ? ALPHACALC_OK : ALPHACALC_NO_MEMORY);
 }
 
-bool survey_rows(session *call, const case_source *cases, table_layout *table)
+bool survey_rows(session *call, const case_source *cases, table_layout *table, sheet *kept)
 {
     request *job = &call->job;
     size_t indices[MOST_PROBES];
@@ -152,7 +172,11 @@ bool survey_rows(session *call, const case_source *cases, table_layout *table)
     /* The rows of a file are not known yet. */
     bool may_differ = request_has_list(job) || request_has(job, OPTION_TRANSITIONS_FILE);
     job->shows_means = cases->file ? may_differ : means_differ(job->mean_ratios);
-    is_sound = is_sound && (job->kind->summarizes || send_head(call, cases, probes, count, table));
+    if (is_sound && !job->kind->summarizes) {
+        is_sound =
+            name_columns(call, cases, kept) &&
+            (!call->has_format || job->view.pivots_table || send_head(call, probes, count, table));
+    }
     for (size_t i = 0; probes && i < count; i++) {
         alphacalc_free(probes[i].row.problem);
         document_close(&probes[i].doc);

@@ -14,16 +14,17 @@
 #include <unistd.h>
 
 typedef struct {
-    const char *extension, *terminal;
+    const char *extension, *terminal, *font;
     double dots_per_inch;
+    double font_scale; /* this and the scales in `terminal` were measured on gnuplot 5.4 */
 } picture_type;
 
 static const picture_type *type_of(const char *path)
 {
     static const picture_type types[] = {
-        {".svg", "svg background 'white' font 'sans-serif,14' linewidth 1.2", 110},
-        {".png", "pngcairo font 'sans,11' fontscale 2.4 linewidth 2.4 dashlength 1", 240},
-        {".pdf", "pdfcairo font 'sans,15'", 1},
+        {".svg", "svg background 'white' linewidth 1.333 dashlength 2", "sans-serif", 96, 1.333},
+        {".png", "pngcairo linewidth 4.167 dashlength 3.636 pointscale 4", "sans", 300, 3.125},
+        {".pdf", "pdfcairo linewidth 2 dashlength 3.636", "sans", 1, 1.5},
     };
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < LENGTH(types); i++) {
@@ -79,26 +80,31 @@ exit_code plot_check(const char *path)
     char *copy = must_have(strdup(path));
     exit_code code = access(dirname(copy), W_OK) == 0 ? EXIT_ANSWERED : cannot_write(path);
     free(copy);
-    FILE *empty = code == EXIT_ANSWERED ? gnuplot_begin(path, 1, 1) : NULL;
+    FILE *empty = code == EXIT_ANSWERED ? gnuplot_begin() : NULL;
     if (!empty) {
         return EXIT_UNWRITTEN;
     }
+    gnuplot_page(empty, path, 1, 1, 1);
     code = run(empty, empty);
     fclose(empty);
     return code;
 }
 
-FILE *gnuplot_begin(const char *path, double width, double height)
+FILE *gnuplot_begin(void)
 {
-    const picture_type *type = type_of(path);
     FILE *script = tmpfile();
     if (!script) {
         cannot_write("a temporary file");
-        return NULL;
     }
-    fprintf(script, "set encoding utf8\nset terminal %s size %g,%g\n", type->terminal,
-            width * type->dots_per_inch, height * type->dots_per_inch);
     return script;
+}
+
+void gnuplot_page(FILE *script, const char *path, double width, double height, double text_size)
+{
+    const picture_type *type = type_of(path);
+    fprintf(script, "set encoding utf8\nset terminal %s font '%s,%g' size %g,%g\n", type->terminal,
+            type->font, text_size * type->font_scale, width * type->dots_per_inch,
+            height * type->dots_per_inch);
 }
 
 static bool copy_file(FILE *from, FILE *to)

@@ -6,9 +6,14 @@
 
 #include <stdio.h>
 
-/* Starts a script for a picture of so many inches, of the type that `path` names. NULL, after a
- * message, if it can't. */
-FILE *gnuplot_begin(const char *path, double width, double height);
+#define POINTS_PER_INCH 72.
+
+/* Starts a script. NULL, after a message, if it can't. */
+FILE *gnuplot_begin(void);
+
+/* Sets up a picture of so many inches, of the type that `path` names, with text of so many points.
+ * In every type a line's width is then in points, and its dashes are in widths. */
+void gnuplot_page(FILE *script, const char *path, double width, double height, double text_size);
 
 /* Runs and closes the script. */
 exit_code gnuplot_finish(FILE *script, const char *path);

@@ -6,6 +6,7 @@ alphacalc = executable(
   argument_sources,
   'gnuplot.c',
   'main.c',
+  'page.c',
   'plot.c',
   c_args: strict_warnings,
   include_directories: [public_headers, private_headers],

@@ -1,199 +1,278 @@
 #include "cli/plot.h"
 
 #include "cli/gnuplot.h"
+#include "cli/page.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
-/* Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes serve for print. */
-static const char *const colours[] = {"#000000", "#0072b2", "#d55e00", "#009e73",
-                                      "#cc79a7", "#e69f00", "#56b4e9", "#999999"};
-static const char *const dashes[] = {"solid",      "(12,5)", "solid", "(3,4)",
-                                     "(12,4,3,4)", "solid",  "(6,4)", "(2,6)"};
+/* Widths are in points. */
+#define LEVEL_STYLE "lines lw 0.6 lc '#666666' dt (6,3)"
+#define CONTOUR_STYLE "lines lw 1 lc 'black'"
+#define CURVE_WIDTH 1.2
+#define ERROR_OPACITY 0.22
 
-/* Grey for unstable, and then from heavy to light. */
-static const char *const phase_colours[] = {"#e4e4e4", "#b2182b", "#ef8a62",
-                                            "#c3dcec", "#67a9cf", "#2166ac"};
+/* In ems: between two panels, and the line of a panel's name. */
+#define PANEL_GAP 1.2
+#define HEADING 1.3
 
-/* A curve with no more points than this shows them. */
-enum { FEW_POINTS = 20 };
+typedef struct {
+    char text[STYLE_SIZE];
+} style;
 
-static const alphacalc_field *get(const alphacalc_record *record, const char *key)
+static int point_type(const char *marker)
 {
-    return alphacalc_field_named(record, key);
-}
-
-static const alphacalc_record *item(const alphacalc_field *list, size_t index)
-{
-    return alphacalc_field_at(list->record, index)->record;
-}
-
-/* Within single quotes gnuplot runs nothing, and a doubled quote is a quote. */
-static void put_quoted(FILE *script, const char *before, const char *text, const char *after)
-{
-    fprintf(script, "%s'", before);
-    for (; *text; text++) {
-        fputs(*text == '\'' ? "'" : "", script);
-        putc(iscntrl((unsigned char)*text) ? ' ' : *text, script);
+    static const struct {
+        const char *name;
+        int type;
+    } markers[] = {{"circle", 7},        {"square", 5},       {"triangle", 9},
+                   {"diamond", 13},      {"open circle", 6},  {"open square", 4},
+                   {"open triangle", 8}, {"open diamond", 12}};
+    size_t i = 0;
+    while (i + 1 < LENGTH(markers) && strcmp(marker, markers[i].name) != 0) {
+        i++;
     }
-    fprintf(script, "'%s", after);
+    return markers[i].type;
 }
 
-static void set_axis(FILE *script, const alphacalc_record *figure, const char *letter)
+static style line_style(const alphacalc_record *curve, bool with_marker)
 {
-    const alphacalc_record *axis = get(figure, letter)->record;
-    fprintf(script, "set %slabel ", letter);
-    put_quoted(script, "", get(axis, "label")->text, "\n");
-    if (get(axis, "log")->number != 0) {
-        fprintf(script, "set logscale %s\nset format %s '%%g'\n", letter, letter);
+    const alphacalc_field *dashes = get(curve, "dashes");
+    style made;
+    int used =
+        snprintf(made.text, STYLE_SIZE, "%s lw %g lc '%s'", with_marker ? "linespoints" : "lines",
+                 CURVE_WIDTH, get(curve, "colour")->text);
+    for (size_t i = 0; i < dashes->count; i++) {
+        used += snprintf(made.text + used, STYLE_SIZE - (size_t)used, "%s%g%s", i ? "," : " dt (",
+                         dashes->values[i], i + 1 == dashes->count ? ")" : "");
     }
-    fprintf(script, "set %srange [%.15g:%.15g]\n", letter, get(axis, "low")->number,
-            get(axis, "high")->number);
-    const alphacalc_field *ticks = get(axis, "ticks");
-    for (size_t i = 0; ticks && i < ticks->count; i++) {
-        fprintf(script, "set %stics %s", letter, i ? "add " : "");
-        put_quoted(script, "(", get(item(ticks, i), "label")->text, "");
-        fprintf(script, " %.15g)\n", get(item(ticks, i), "at")->number);
+    if (with_marker) {
+        snprintf(made.text + used, STYLE_SIZE - (size_t)used, " pt %d ps 0.45",
+                 point_type(get(curve, "marker")->text));
     }
+    return made;
 }
 
+static style area_style(const char *kind, const char *colour, double opacity)
+{
+    style made;
+    snprintf(made.text, STYLE_SIZE, "%s fs transparent solid %g noborder fc '%s'", kind, opacity,
+             colour);
+    return made;
+}
+
+/* x and two of the record's arrays, at the points `chosen` or at all. A blank line is a gap. */
 static void put_block(FILE *script, const char *name, size_t index, const alphacalc_record *curve,
-                      const char *first, const char *second)
+                      const char *first, const char *second, const alphacalc_field *chosen)
 {
-    const alphacalc_field *x = get(curve, "x");
-    fprintf(script, "$%s%zu << END\n", name, index);
-    for (size_t i = 0; i < x->count; i++) {
-        fprintf(script, "%.15g %.15g %.15g\n", x->values[i], get(curve, first)->values[i],
-                get(curve, second)->values[i]);
+    const double *columns[] = {get(curve, "x")->values, get(curve, first)->values,
+                               get(curve, second)->values};
+    fprintf(script, "$%s%zu << END\nNaN NaN NaN\n\n", name, index);
+    for (size_t k = 0; k < (chosen ? chosen : get(curve, "x"))->count; k++) {
+        size_t i = chosen ? (size_t)chosen->values[k] : k;
+        if (isnan(columns[0][i]) || isnan(columns[1][i]) || isnan(columns[2][i])) {
+            putc('\n', script);
+        } else {
+            fprintf(script, "%.15g %.15g %.15g\n", columns[0][i], columns[1][i], columns[2][i]);
+        }
     }
     fputs("END\n", script);
 }
 
-static void put_panel(FILE *script, const alphacalc_record *panel, const char *name)
+static void put_data(FILE *script, const alphacalc_record *panel)
+{
+    const alphacalc_field *all = get(panel, "series");
+    const alphacalc_field *stretches = get(panel, "stretches");
+    for (size_t i = 0; i < all->count; i++) {
+        const alphacalc_record *curve = item(all, i);
+        put_block(script, "curve", i, curve, "y", "y", NULL);
+        put_block(script, "marks", i, curve, "y", "y", get(curve, "marked"));
+        if (get(curve, "low")) {
+            put_block(script, "errors", i, curve, "low", "high", NULL);
+            put_block(script, "bars", i, curve, "low", "high", get(curve, "marked"));
+        }
+    }
+    if (get(panel, "band")) {
+        put_block(script, "band", 0, get(panel, "band")->record, "low", "high", NULL);
+    }
+    for (size_t i = 0; stretches && i < stretches->count; i++) {
+        const alphacalc_record *stretch = item(stretches, i);
+        fprintf(script, "$stretch%zu << END\n", i);
+        for (int end = 0; end < 2; end++) {
+            fprintf(script, "%.15g %.15g %.15g %.15g\n", get(stretch, end ? "to" : "from")->number,
+                    get(stretch, "low")->number, get(stretch, "high")->number,
+                    get(stretch, "at")->number);
+        }
+        fputs("END\n", script);
+    }
+}
+
+/* From the back to the front. */
+static void put_curves(FILE *script, const alphacalc_record *panel)
 {
     const alphacalc_field *all = get(panel, "series");
     const alphacalc_field *band = get(panel, "band");
     const alphacalc_field *level = get(panel, "level");
-    for (size_t series = 0; series < all->count; series++) {
-        put_block(script, name, series, item(all, series), "y", "y");
-    }
+    const alphacalc_field *stretches = get(panel, "stretches");
+    put_data(script, panel);
+    fputs("plot ", script);
     if (band) {
-        put_block(script, "band", 0, band->record, "low", "high");
-        put_quoted(script, "plot $band0 using 1:2:3 with filledcurves lc '#c3dcec' title ",
-                   get(band->record, "name")->text, ", ");
+        fprintf(script, "$band0 using 1:2:3 with %s notitle, ",
+                area_style("filledcurves", get(band->record, "colour")->text, 1).text);
     }
-    for (size_t series = 0; series < all->count; series++) {
-        fprintf(script, "%s$%s%zu with %s lw 2 lc '%s' dt %s",
-                series ? ", "
-                : band ? ""
-                       : "plot ",
-                name, series,
-                get(item(all, series), "x")->count <= FEW_POINTS ? "linespoints pt 7 ps 0.5"
-                                                                 : "lines",
-                colours[series % LENGTH(colours)], dashes[series % LENGTH(dashes)]);
-        put_quoted(script, " title ", get(item(all, series), "name")->text, "");
+    for (size_t i = 0; stretches && i < stretches->count; i++) {
+        const alphacalc_record *stretch = item(stretches, i);
+        fprintf(script,
+                "$stretch%zu using 1:2:3 with %s notitle, $stretch%zu using 1:4 with %s notitle, ",
+                i, area_style("filledcurves", get(stretch, "colour")->text, 1).text, i,
+                line_style(item(all, (size_t)get(stretch, "series")->number), false).text);
+    }
+    for (size_t i = 0; i < all->count; i++) {
+        const char *colour = get(item(all, i), "colour")->text;
+        if (get(item(all, i), "low")) {
+            fprintf(script,
+                    "$errors%zu using 1:2:3 with %s notitle, "
+                    "$bars%zu using 1:2:(0):($3-$2) with vectors nohead lw 0.6 lc '%s' notitle, ",
+                    i, area_style("filledcurves", colour, ERROR_OPACITY).text, i, colour);
+        }
     }
     if (level) {
-        fprintf(script, ", %.15e with lines lw 1 lc '#777777' dt (5,5)",
-                get(level->record, "at")->number);
-        put_quoted(script, " title ", get(level->record, "label")->text, "");
+        fprintf(script, "%.15e with " LEVEL_STYLE " notitle, ", get(level->record, "at")->number);
     }
-    fputs("\n", script);
+    for (size_t i = 0; i < all->count; i++) {
+        const alphacalc_record *curve = item(all, i);
+        fprintf(script,
+                "$curve%zu with %s notitle, $marks%zu with points lw 0.8 pt %d ps 0.45 lc '%s' "
+                "notitle, ",
+                i, line_style(curve, false).text, i, point_type(get(curve, "marker")->text),
+                get(curve, "colour")->text);
+    }
 }
 
-static void put_curves(FILE *script, const alphacalc_record *figure)
+static void list_area(page *paper, const alphacalc_record *area, bool is_struck)
 {
+    page_list(paper, get(area, "name_tex")->text,
+              area_style("boxes", get(area, "colour")->text, 1).text, is_struck);
+}
+
+static void draw_curves(page *paper)
+{
+    const alphacalc_record *figure = paper->figure;
+    const alphacalc_field *all = get(figure, "series");
+    const alphacalc_field *stretches = get(figure, "stretches");
     const alphacalc_field *below = get(figure, "below");
-    put_quoted(script, "set title ", get(figure, "title")->text,
-               "\nset border 3\nset grid lc '#e8e8e8' lt 1 lw 0.6\n"
-               "set key outside right top samplen 2.5 spacing 1.3 Left reverse\n");
-    if (!below) {
-        put_panel(script, figure, "series");
-        return;
+    for (size_t i = 0; i < all->count; i++) {
+        page_list(paper, get(item(all, i), "name_tex")->text,
+                  line_style(item(all, i), get(item(all, i), "marked")->count > 0).text, false);
     }
-    fputs("set multiplot\nset lmargin at screen 0.16\nset rmargin at screen 0.78\n"
-          "set bmargin at screen 0.36\nunset xlabel\nset format x ''\n",
-          script);
-    put_panel(script, figure, "series");
-    fputs("set tmargin at screen 0.31\nset bmargin at screen 0.12\nunset title\nunset key\n"
-          "unset logscale\nset format xy\n",
-          script);
-    set_axis(script, figure, "x");
-    set_axis(script, below->record, "y");
-    fprintf(script, "set ytics %.0e\n", get(get(below->record, "y")->record, "high")->number / 2.5);
-    put_panel(script, below->record, "below");
-    fputs("unset multiplot\n", script);
+    if (get(figure, "level")) {
+        page_list(paper, get(get(figure, "level")->record, "label_tex")->text, LEVEL_STYLE, false);
+    }
+    if (get(figure, "band")) {
+        list_area(paper, get(figure, "band")->record, false);
+    }
+    if (get(figure, "interval")) {
+        page_list(paper, get(figure, "interval_tex")->text,
+                  area_style("boxes", "black", ERROR_OPACITY).text, false);
+    }
+    for (size_t i = 0; stretches && i < stretches->count; i++) {
+        list_area(paper, item(stretches, i), true);
+    }
+    page_begin(paper);
+    fputs("set grid lc '#ececec' lt 1 lw 0.4\n", paper->script);
+    const alphacalc_record *x = get(figure, "x")->record;
+    frame upper = paper->room;
+    if (below) {
+        frame lower = paper->room;
+        upper.bottom += get(below->record, "share")->number * (upper.top - upper.bottom);
+        lower.top = upper.bottom - PANEL_GAP * paper->em;
+        page_panel(paper, lower, x, true, get(below->record, "y")->record, true, NULL);
+        put_curves(paper->script, below->record);
+        page_end_plot(paper, false);
+    }
+    page_panel(paper, upper, x, !below, get(figure, "y")->record, true, NULL);
+    put_curves(paper->script, figure);
+    page_end_plot(paper, true);
 }
 
 /* One box for each run of cells in the same phase. */
-static void put_boxes(FILE *script, const alphacalc_field *cells, size_t width)
+static void put_boxes(FILE *script, const alphacalc_record *figure, const alphacalc_field *cells)
 {
+    size_t width = get(get(figure, "x")->record, "values")->count;
+    const alphacalc_record *colours = get(figure, "colours")->record;
+    fputs("$cells << END\n0 0 0 0 0\n", script);
     for (size_t start = 0, end = 1; start < cells->count; start = end++) {
         while (end % width != 0 && cells->values[end] == cells->values[start]) {
             end++;
         }
         size_t row = start / width;
         double left = (double)(start % width) - 0.5;
-        fprintf(script, "%.1f %.1f %.1f %.1f %g\n", left, left + (double)(end - start),
-                (double)row - 0.5, (double)row + 0.5,
-                isnan(cells->values[start]) ? -1 : cells->values[start]);
+        if (!isnan(cells->values[start])) {
+            fprintf(script, "%.1f %.1f %.1f %.1f 0x%s\n", left, left + (double)(end - start),
+                    (double)row - 0.5, (double)row + 0.5,
+                    alphacalc_field_at(colours, (size_t)cells->values[start])->text + strlen("#"));
+        }
     }
+    fputs("END\n", script);
 }
 
-static void put_phases(FILE *script, const alphacalc_record *figure, size_t down, size_t across)
+static void draw_phases(page *paper)
 {
-    const alphacalc_field *phases = get(figure, "phases");
+    const alphacalc_record *figure = paper->figure;
+    const alphacalc_field *phases = get(figure, "phases_tex");
     const alphacalc_field *panels = get(figure, "series");
-    fprintf(script,
-            "set style fill solid border\nset cbrange [-0.5:%zu.5]\nset palette maxcolors %zu\n"
-            "set cbtics scale 0\nset palette defined (",
-            phases->count - 1, phases->count);
     for (size_t i = 0; i < phases->count; i++) {
-        fprintf(script, "%zu '%s'%s", i, phase_colours[i % LENGTH(phase_colours)],
-                i + 1 < phases->count ? ", " : ")\n");
-    }
-    for (size_t i = 0; i < phases->count; i++) {
-        put_quoted(script, i ? "set cbtics add (" : "set cbtics (",
-                   alphacalc_field_at(phases->record, i)->text, "");
-        fprintf(script, " %zu)\n", i);
+        const char *colour = alphacalc_field_at(get(figure, "colours")->record, i)->text;
+        page_list(paper, alphacalc_field_at(phases->record, i)->text,
+                  area_style("boxes", colour, 1).text, false);
     }
     for (size_t i = 0; i < panels->count; i++) {
-        fprintf(script, "$panel%zu << END\n", i);
-        put_boxes(script, get(item(panels, i), "cells"),
-                  get(get(figure, "x")->record, "values")->count);
-        fputs("END\n", script);
+        const alphacalc_field *contour = get(item(panels, i), "contour");
+        page_list(paper, contour ? get(contour->record, "name_tex")->text : "", CONTOUR_STYLE,
+                  false);
     }
-    fprintf(script, "set rmargin 6\nset multiplot layout %zu,%zu", down, across);
-    put_quoted(script, " title ", get(figure, "title")->text, "\n");
+    page_begin(paper);
+    size_t across = (size_t)get(figure, "columns")->number;
+    size_t down = (panels->count + across - 1) / across;
+    frame room = paper->room;
+    double gap = PANEL_GAP * paper->em;
+    double width = (room.right - room.left + gap) / (double)across;
+    double height = (room.top - room.bottom + gap / 2) / (double)down;
     for (size_t i = 0; i < panels->count; i++) {
-        put_quoted(script, "set title ", get(item(panels, i), "name")->text, " offset 0,-0.7\n");
-        fprintf(script,
-                "plot $panel%zu using 1:($5 < 0 ? NaN : $3):1:2:3:4:5 "
-                "with boxxyerror lw 0.5 lc palette notitle\n",
-                i);
+        const alphacalc_record *panel = item(panels, i);
+        const alphacalc_field *contour = get(panel, "contour");
+        size_t row = i / across;
+        double left = room.left + width * (double)(i % across);
+        double top = room.top - height * (double)row;
+        page_panel(
+            paper,
+            (frame){left, left + width - gap, top - height + gap / 2, top - HEADING * paper->em},
+            get(figure, "x")->record, i + across >= panels->count, get(figure, "y")->record,
+            i % across == 0, get(panel, "name_tex")->text);
+        put_boxes(paper->script, figure, get(panel, "cells"));
+        if (contour) {
+            put_block(paper->script, "contour", 0, contour->record, "y", "y", NULL);
+        }
+        /* Without borders, seams would show between the boxes. */
+        fprintf(paper->script,
+                "plot $cells every ::1 using 1:3:1:2:3:4:5 with boxxyerror fs solid border lw 0.3 "
+                "lc rgb variable notitle, %s",
+                contour ? "$contour0 with " CONTOUR_STYLE " notitle, " : "");
+        page_end_plot(paper, i + 1 == panels->count);
     }
-    fputs("unset multiplot\n", script);
 }
 
 exit_code plot_figure(const char *path, const alphacalc_record *figure)
 {
-    bool of_phases = strcmp(get(figure, "kind")->text, "phases") == 0;
-    size_t panels = get(figure, "series")->count;
-    size_t down = (panels + 1) / 2;
-    FILE *script = of_phases ? gnuplot_begin(path, panels > 1 ? 9.6 : 6.4, 0.8 + 3.6 * (double)down)
-                             : gnuplot_begin(path, 6.8, get(figure, "below") ? 4.8 : 4);
-    if (!script) {
+    page paper = {.script = gnuplot_begin(),
+                  .path = path,
+                  .figure = figure,
+                  .width = get(figure, "width")->number,
+                  .height = get(figure, "height")->number};
+    if (!paper.script) {
         return EXIT_UNWRITTEN;
     }
-    fputs("set termoption noenhanced\nset tics nomirror out scale 0.6\n", script);
-    set_axis(script, figure, "x");
-    set_axis(script, figure, "y");
-    if (of_phases) {
-        put_phases(script, figure, down, panels > 1 ? 2 : 1);
-    } else {
-        put_curves(script, figure);
-    }
-    return gnuplot_finish(script, path);
+    (strcmp(get(figure, "kind")->text, "phases") == 0 ? draw_phases : draw_curves)(&paper);
+    fputs("unset multiplot\n", paper.script);
+    return gnuplot_finish(paper.script, path);
 }

@@ -37,7 +37,9 @@ static alphacalc_status read_order(const request *job, alphacalc_problem *proble
 
 static alphacalc_status begin(request *job, document *doc)
 {
+    static const char *const headline[] = {"moment_bound", NULL};
     (void)doc;
+    job->headline = headline;
     double s = 0;
     return job->varied[OPTION_S] ? ALPHACALC_OK : read_order(job, job->problem, &s);
 }
@@ -113,9 +115,10 @@ static void answer(question *q)
     outcome shown = solved;
     shown.status = q->status < ALPHACALC_OK ? q->status : solved.status;
     begin_row(q, row);
-    record_add(row, "s", "s", job->varied[OPTION_S] ? FOR_ALL : FOR_MACHINES, exact_cell(found.s));
+    record_add(row, "s", "s", job->varied[OPTION_S] ? FOR_ALL : FOR_MACHINES,
+               in_role(ROLE_SETTING, exact_cell(found.s)));
     record_add(row, "factor", "factor", job->varied[OPTION_FACTOR] ? FOR_ALL : FOR_MACHINES,
-               exact_cell(found.factor));
+               in_role(ROLE_SETTING, exact_cell(found.factor)));
     add_outcome(q, row, &shown);
     for (int i = 0; i < STEPS; i++) {
         record_add_result(row, quantities[i].key, NULL, quantities[i].short_title, FOR_ALL,

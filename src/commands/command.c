@@ -21,6 +21,12 @@ const command *command_named(const char *name)
 
 bool command_takes(const command *kind, option_id id)
 {
+    if (id == OPTION_TITLE || id == OPTION_SIZE) {
+        return kind->takes[OPTION_PLOT];
+    }
+    if (id == OPTION_PIVOT || id == OPTION_SHOW || id == OPTION_ROUND) {
+        return !kind->summarizes && (id != OPTION_PIVOT || kind->takes[OPTION_VARY]);
+    }
     option_group group = option_specs[id].group;
     return group == GROUP_QUESTION ? kind->takes[id]
                                    : group != GROUP_OWN_DATA || !kind->refuses_own_data;

@@ -8,6 +8,19 @@
 
 typedef struct command command;
 
+/* How the answer is shown. */
+typedef struct {
+    const char *pivot;  /* or NULL */
+    const char **shown; /* the names in --show */
+    size_t shown_count;
+    int digits;           /* 0 without --round */
+    double width, height; /* of --size */
+    bool is_csv;
+    bool pivots_table;
+    bool draws_rows;   /* the figure is made from them */
+    bool needs_figure; /* so that it is a fault if there is none */
+} presentation;
+
 /* One call of a command. It does not change while rows are worked on. */
 typedef struct {
     const command *kind;
@@ -18,6 +31,7 @@ typedef struct {
     int digits;                /* 0 without --digits */
     bool wants_figure;
     bool has_rows;
+    presentation view;
     option_grid grid;
     const char **label_keys; /* of the columns of --cases that are kept; NULL for another */
     size_t label_count;
@@ -29,10 +43,12 @@ typedef struct {
     bool shows_means;          /* to people */
 
     /* Set by the command's `begin`. */
-    option_id sought; /* the option that it finds a value of, or OPTION_COUNT */
-    bool finds_eta;   /* so the default stepsize may move between rows */
-    size_t own_rows;  /* of `own_row` */
-    void *state;      /* in the memory of the document that `begin` got */
+    option_id sought;            /* the option that it finds a value of, or OPTION_COUNT */
+    bool finds_eta;              /* so the default stepsize may move between rows */
+    size_t own_rows;             /* of `own_row` */
+    const char *const *headline; /* the keys of a row's main results, then NULL */
+    axis orders;                 /* of --s, if it makes several rows of each problem */
+    void *state;                 /* in the memory of the document that `begin` got */
 } request;
 
 /* One problem, while it is answered. */
@@ -57,10 +73,11 @@ typedef struct {
 
 struct command {
     alphacalc_command about;
-    bool takes[OPTION_COUNT]; /* of GROUP_QUESTION; it takes every other group */
+    bool takes[OPTION_COUNT]; /* of GROUP_QUESTION; command_takes() has the rest */
     bool refuses_own_data;
     bool always_samples;   /* so --seed and --samples have a use under any method */
     bool has_own_accuracy; /* so the default --tol is not its */
+    bool draws_itself;     /* its figure is of one problem, and not made from rows */
     bool keeps_unused;     /* it gets the problem as given, with options for other schedules */
 
     /* All but `answer` may be NULL. */
@@ -90,6 +107,13 @@ bool command_takes(const command *kind, option_id id);
 static inline bool request_has(const request *job, option_id id)
 {
     return job->given[id] || job->varied[id];
+}
+
+/* The values that an option runs through, from --vary or --s; or NULL. */
+static inline const axis *request_axis(const request *job, option_id id)
+{
+    return id == OPTION_S && job->orders.count > 0 ? &job->orders
+                                                   : option_grid_axis(&job->grid, id);
 }
 
 static inline bool request_has_list(const request *job)

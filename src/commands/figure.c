@@ -1,180 +1,223 @@
 #include "commands/figure.h"
 
 #include "commands/chart.h"
-#include "core/numeric.h"
+#include "commands/inputs.h"
+#include "commands/typeset.h"
 
-#include <gsl/gsl_sort_double.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* As many labels as fit along a panel. */
-enum { MOST_TICKS = 9 };
-
-/* Rates above this are cut off, so that the crossing of 1 stays visible. */
-#define HIGHEST_RATE 1e6
-
-/* Heights that pass the marked level this many times get a log scale, which ends this far below. */
-enum { LOG_SCALE_FROM = 15, LOG_SCALE_DEPTH = 50 };
-
-static const struct {
-    double up_to;
-    const char *name;
-} phases[] = {
-    {0, "unstable"},  {1, "α ≤ 1"},       {2, "1 < α ≤ 2"},
-    {4, "2 < α ≤ 4"}, {10, "4 < α ≤ 10"}, {INFINITY, "α > 10"},
-};
-
-/* A list can be typed in any order. */
-typedef struct {
-    size_t count;
-    double *values; /* rising */
-    size_t *order;  /* the place of each on the axis */
-} sorted_axis;
-
-static sorted_axis sort_axis(document *doc, const axis *along)
+static bool is_status(cell result, alphacalc_status status)
 {
-    size_t count = along->count;
-    sorted_axis sorted = {count, document_alloc(doc, count * sizeof(double)),
-                          document_alloc(doc, count * sizeof(size_t))};
-    if (sorted.values && sorted.order) {
-        for (size_t i = 0; i < count; i++) {
-            sorted.values[i] = axis_value(along, i);
+    return result.remark && strcmp(result.remark, alphacalc_status_name(status)) == 0;
+}
+
+gap_kind gap_of(cell result)
+{
+    if (is_status(result, ALPHACALC_UNSTABLE) || is_status(result, ALPHACALC_BORDERLINE)) {
+        return GAP_UNSTABLE;
+    }
+    bool is_light = is_status(result, ALPHACALC_LIGHT) || is_status(result, ALPHACALC_ABOVE_LIMIT);
+    return is_light ? GAP_LIGHT : GAP_OTHER;
+}
+
+const char *input_label(const sheet_input *input)
+{
+    const char *label = input->id < OPTION_COUNT ? option_specs[input->id].label : NULL;
+    return label ? label : input->title;
+}
+
+static alphacalc_status check_shape(const request *job, size_t axes, double curves, double points,
+                                    bool may_have_phases)
+{
+    const char *fault =
+        axes == 0 ? "needs a number that takes several values, from --vary or --cases"
+        : axes > 1 + (size_t)may_have_phases
+            ? "has too many numbers that vary; name one in --pivot, for a curve at each value"
+        : curves > MOST_CURVES    ? "has a limit of 8 curves or panels"
+        : points > MOST_KEPT_ROWS ? "has a limit of 250,000 points"
+                                  : NULL;
+    return fault ? problem_say(job->problem, ALPHACALC_BAD_INPUT, "--plot %s", fault)
+                 : ALPHACALC_OK;
+}
+
+alphacalc_status figure_check(const request *job)
+{
+    if (job->given[OPTION_CASES]) {
+        return ALPHACALC_OK;
+    }
+    option_id pivot = job->view.pivot ? option_named(job->view.pivot) : OPTION_COUNT;
+    const option_grid *grid = &job->grid;
+    size_t axes = 0;
+    double curves = 1;
+    double points = 1;
+    bool has_orders = false;
+    for (size_t i = 0; i <= grid->axis_count; i++) {
+        const axis *along = i < grid->axis_count ? &grid->axes[i] : &job->orders;
+        points *= larger((double)along->count, 1);
+        if (!axis_varies(along)) {
+            continue;
         }
-        gsl_sort_index(sorted.order, sorted.values, 1, count);
-        gsl_sort(sorted.values, 1, count);
+        option_form form = option_specs[along->option].form;
+        bool is_axis = along->option != pivot && form != FORM_WORD;
+        has_orders |= is_axis && along->option == OPTION_S;
+        axes += is_axis;
+        curves *= is_axis ? 1 : (double)along->count;
     }
-    return sorted;
+    if (has_orders && job->view.shown_count == 0 && job->orders.count > 0) {
+        curves = points / (double)job->orders.count;
+    }
+    return check_shape(job, has_orders ? 1 : axes, curves, points, job->kind == &sweep_command);
 }
 
-static const char *label_of(const axis *along)
+/* What all rows share, and what moves with x without being shown. */
+static const char *title_of(const arrangement *plan, alphacalc_problem *known, bool names_schedule)
 {
-    const option_spec *spec = &option_specs[along->option];
-    return spec->label ? spec->label : spec->name;
-}
-
-static const char *tick_label(document *doc, double value)
-{
-    return document_print(doc, value == floor(value) && fabs(value) < 1e6 ? "%.0f" : "%.4g", value);
-}
-
-/* Each value has a cell of its own, and only values have ticks, so nothing is shown of what lies
- * between them. Of many, evenly spaced ones with the shortest labels get the ticks. */
-static void add_cell_axis(record *picture, const char *key, const axis *along, sorted_axis sorted)
-{
-    document *doc = picture->owner;
-    size_t least = (sorted.count + MOST_TICKS - 1) / MOST_TICKS;
-    size_t best[2] = {least, 0};
-    double shortest = INFINITY;
-    for (size_t stride = least; stride < 2 * least; stride++) {
-        for (size_t first = 0; first < stride && first < MOST_TICKS; first++) {
-            double characters = 0;
-            size_t ticks = 0;
-            for (size_t i = first; i < sorted.count; i += stride, ticks++) {
-                characters += (double)strlen(spell(exact_cell(sorted.values[i])).text);
-            }
-            if (characters / (double)ticks < shortest) {
-                shortest = characters / (double)ticks;
-                best[0] = stride;
-                best[1] = first;
-            }
+    const sheet *rows = plan->rows;
+    const request *job = rows->job;
+    document *doc = plan->doc;
+    alphacalc_problem *sample = known ? known : job->problem;
+    bool left_out[OPTION_COUNT];
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        /* The rows of a file have defaults of their own. */
+        left_out[id] = job->varied[id] || id == job->sought || (!known && !job->given[id]);
+    }
+    /* The default range moves with eta, so the title gives its rule. */
+    bool range_moves = (job->varied[OPTION_ETA] || job->finds_eta) && job->sought != OPTION_RANGE &&
+                       problem_input(sample, OPTION_RANGE) && !request_has(job, OPTION_RANGE);
+    bool has_eta = request_has(job, OPTION_ETA) || !request_has_list(job);
+    interval means = job->mean_ratios;
+    left_out[OPTION_RANGE] |= range_moves;
+    left_out[OPTION_ETA] |= job->finds_eta || (!has_eta && means_differ(means));
+    const char *word =
+        names_schedule && !left_out[OPTION_SCHEDULE] ? input_word(sample, OPTION_SCHEDULE) : NULL;
+    const char *title = spell_title(doc, sample, left_out);
+    title = word ? document_print(doc, "%s%s%s", word, *title ? ", " : "", title) : title;
+    bool is_told[OPTION_COUNT];
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        is_told[id] = (id < OPTION_INPUT_COUNT && !left_out[id]) ||
+                      (id == OPTION_SCHEDULE && !names_schedule);
+    }
+    const char *shared = spell_shared(plan, is_told, true);
+    title = document_print(doc, "%s%s%s", title, *title && *shared ? ", " : "", shared);
+    const char *moving = "";
+    for (size_t i = 0; i < rows->input_count; i++) {
+        if (plan->uses[i] == USE_OF_LINE || plan->uses[i] == USE_NONE) {
+            moving = document_print(doc, "%s; %s varies too", moving, rows->inputs[i].title);
         }
     }
-    record *described = chart_axis(picture, key, label_of(along), false,
-                                   (interval){-0.5, (double)sorted.count - 0.5});
-    record_put(described, "values", list_cell(sorted.values, sorted.count));
-    record *ticks = record_list(described, "ticks");
-    for (size_t i = best[1]; i < sorted.count; i += best[0]) {
-        record *tick = record_nest(ticks, NULL);
-        record_put(tick, "at", exact_cell((double)i));
-        record_put(tick, "label", text_cell(tick_label(doc, sorted.values[i])));
+    const char *more = document_print(doc, "%s%s", range_moves ? ", R = η/4" : "", moving);
+    if (means_differ(means)) {
+        more = document_print(doc, "%s; mean stepsizes differ: %.4g%s to %.4g%s", more, means.low,
+                              has_eta ? " η" : "", means.high, has_eta ? " η" : "");
     }
+    return document_print(doc, "%s%s", title,
+                          typeset_math(doc, *title || !*more ? more : more + strlen(", ")));
 }
 
-static bool is_drawn(double height)
+static const char *only_schedule(const arrangement *plan, alphacalc_problem *known)
 {
-    return height > 0 && isfinite(height);
+    const sheet *rows = plan->rows;
+    const request *job = rows->job;
+    for (size_t i = 0; i < rows->input_count; i++) {
+        if (rows->inputs[i].id == OPTION_SCHEDULE) {
+            return spell_setting(plan, 0, i, true);
+        }
+    }
+    const char *word = input_word(known ? known : job->problem, OPTION_SCHEDULE);
+    return word && (known || job->given[OPTION_SCHEDULE]) ? word : "";
 }
 
-/* The heights and the marked level, on a scale that suits them. */
-static void add_height_axis(record *picture, const figure *plan, size_t count)
+static int compare_points(const void *first, const void *second, void *context)
 {
-    double level = plan->of_indices ? 2 : 1;
-    double low = level;
-    double high = level;
+    const figure *picture = context;
+    size_t rows[2] = {*(const size_t *)first, *(const size_t *)second};
+    double keys[2][3];
+    for (int i = 0; i < 2; i++) {
+        keys[i][0] = (double)picture->plan.groups.of_row[rows[i]];
+        keys[i][1] = figure_coordinate(picture, rows[i], picture->x);
+        keys[i][2] = figure_coordinate(picture, rows[i], picture->y);
+    }
+    int k = 0;
+    while (k < 2 && keys[0][k] == keys[1][k]) {
+        k++;
+    }
+    return (keys[0][k] > keys[1][k]) - (keys[0][k] < keys[1][k]);
+}
+
+static bool are_alike(cell first, cell second)
+{
+    return strcmp(spell(first).text, spell(second).text) == 0 && gap_of(first) == gap_of(second);
+}
+
+/* A point may be given twice, as long as it has one height. */
+static alphacalc_status order_points(figure *picture)
+{
+    const sheet *rows = picture->plan.rows;
+    size_t *order = picture->order;
+    size_t count = 0;
+    for (size_t row = 0; row < rows->count; row++) {
+        if (!isnan(figure_coordinate(picture, row, picture->x)) &&
+            !isnan(figure_coordinate(picture, row, picture->y))) {
+            order[count++] = row;
+        }
+    }
+    qsort_r(order, count, sizeof *order, compare_points, picture);
     for (size_t i = 0; i < count; i++) {
-        if (is_drawn(plan->heights[i])) {
-            low = fmin(low, plan->heights[i]);
-            high = fmin(fmax(high, plan->heights[i]), plan->of_indices ? INFINITY : HIGHEST_RATE);
+        size_t last = picture->count > 0 ? order[picture->count - 1] : 0;
+        size_t row = order[i];
+        if (picture->count == 0 || compare_points(&last, &row, picture) != 0) {
+            order[picture->count++] = row;
+        } else if (!are_alike(sheet_cell_at(rows, last, 0), sheet_cell_at(rows, row, 0))) {
+            return refuse_collision(&picture->plan, last < row ? last : row,
+                                    last < row ? row : last, true);
         }
     }
-    bool logarithmic = high > LOG_SCALE_FROM * level;
-    double margin = high > low ? (high - low) / 12 : level / 10;
-    interval limits = {plan->of_indices ? 0 : fmax(low - margin, 0), high + margin};
-    if (logarithmic) {
-        limits = (interval){fmax(low, level / LOG_SCALE_DEPTH) / 1.3, high * 1.3};
-    }
-    chart_axis(picture, "y", plan->of_indices ? "tail index α" : "growth per step λ(s)",
-               logarithmic, limits);
-    record *marked = record_nest(picture, "level");
-    record_put(marked, "at", exact_cell(level));
-    record_put(marked, "label", text_cell(plan->of_indices ? "α = 2" : "λ = 1"));
+    return ALPHACALC_OK;
 }
 
-static double phase_of(double alpha)
+alphacalc_status add_figure(const question *q, const sheet *rows)
 {
-    size_t phase = 0;
-    while (alpha > phases[phase].up_to) {
-        phase++;
+    const request *job = q->job;
+    figure picture = {.order = document_alloc(q->doc, (rows->count + 1) * sizeof(size_t))};
+    arrangement *plan = &picture.plan;
+    if (!picture.order || !arrange(plan, rows, q->doc, true)) {
+        return problem_no_memory(job->problem);
     }
-    return isnan(alpha) ? NAN : (double)phase;
-}
-
-static const char *series_name(document *doc, const figure *plan, size_t index)
-{
-    if (!plan->series) {
-        return plan->name;
-    }
-    option_id id = plan->series->option;
-    const char *word = option_specs[id].words[option_word(id, plan->series->items[index])];
-    return option_is_switch(id) ? document_print(doc, "%s %s", option_flag(id), word) : word;
-}
-
-void add_figure(document *doc, const figure *plan)
-{
-    record *picture = doc->figure = record_new(doc);
-    sorted_axis x = sort_axis(doc, plan->x);
-    sorted_axis y = plan->y ? sort_axis(doc, plan->y) : (sorted_axis){1, NULL, &(size_t){0}};
-    size_t count = plan->series ? plan->series->count : 1;
-    size_t cells = x.count * y.count;
-    double *shown = document_alloc(doc, cells * sizeof *shown);
-    if (doc->out_of_memory) {
-        return;
-    }
-    record_put(picture, "kind", text_cell(plan->y ? "phases" : "curves"));
-    record_put(picture, "title", text_cell(plan->title));
-    if (plan->y) {
-        add_cell_axis(picture, "x", plan->x, x);
-        add_cell_axis(picture, "y", plan->y, y);
-        record *names = record_list(picture, "phases");
-        for (size_t i = 0; i < LENGTH(phases); i++) {
-            record_put(names, NULL, text_cell(phases[i].name));
+    size_t axes = 0;
+    for (size_t i = 0; i < rows->input_count; i++) {
+        if (plan->uses[i] == USE_LINES) {
+            /* The first --vary runs along x. */
+            bool is_first =
+                axes++ == 0 || (job->grid.axis_count > 0 &&
+                                option_grid_axis(&job->grid, rows->inputs[i].id) <
+                                    option_grid_axis(&job->grid, rows->inputs[picture.x].id));
+            picture.y = axes > 1 && is_first ? picture.x : i;
+            picture.x = is_first ? i : picture.x;
         }
-    } else {
-        chart_axis(picture, "x", label_of(plan->x), plan->x->logarithmic,
-                   (interval){x.values[0], x.values[x.count - 1]});
-        add_height_axis(picture, plan, count * cells);
     }
-    record *all = record_list(picture, "series");
-    for (size_t index = 0; index < count; index++) {
-        for (size_t i = 0; i < cells; i++) {
-            double height = plan->heights[index * cells + y.order[i / x.count] * x.count +
-                                          x.order[i % x.count]];
-            shown[i] = plan->y ? phase_of(height) : is_drawn(height) ? height : NAN;
-        }
-        record *series = record_nest(all, NULL);
-        record_put(series, "name", text_cell(series_name(doc, plan, index)));
-        if (!plan->y) {
-            record_put(series, "x", list_cell(x.values, x.count));
-        }
-        record_put(series, plan->y ? "cells" : "y", list_cell(shown, cells));
+    cell_kind kind = rows->count > 0 ? sheet_cell_at(rows, 0, 0).kind : CELL_VALUE;
+    if (kind == CELL_TEXT || kind == CELL_LIST || kind == CELL_TRUTH) {
+        return problem_say(job->problem, ALPHACALC_BAD_INPUT,
+                           "--plot draws the first result in --show, and %s is no number",
+                           rows->results[0].key);
     }
+    alphacalc_status status = check_shape(job, axes, (double)plan->groups.count,
+                                          rows->has_overflowed ? INFINITY : 0, kind == CELL_INDEX);
+    status = status == ALPHACALC_OK ? order_points(&picture) : status;
+    if (status != ALPHACALC_OK) {
+        return status;
+    }
+    if (!(picture.names = name_groups(plan, true))) {
+        return problem_no_memory(job->problem);
+    }
+    bool has_names = *picture.names[0] || (rows->result_count > 1 && job->view.shown_count == 0);
+    alphacalc_problem *known = job->has_rows ? job->sample : q->problem; /* with its defaults */
+    picture.title = title_of(plan, known, has_names);
+    picture.names[0] = has_names ? picture.names[0] : only_schedule(plan, known);
+    if (axes > 1) {
+        return add_phases(q, &picture);
+    }
+    add_curves(q, &picture);
+    return ALPHACALC_OK;
 }

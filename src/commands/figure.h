@@ -1,19 +1,41 @@
-/* The record that describes a figure, whose keys are in docs/api.md. What to show is decided here,
- * so that gnuplot or a binding only draws. */
+/* The figure of many rows: curves against one input, or a phase diagram of two. */
 #ifndef ALPHACALC_COMMANDS_FIGURE_H
 #define ALPHACALC_COMMANDS_FIGURE_H
 
-#include "commands/grid.h"
+#include "commands/arrangement.h"
+
+/* Before any work: BAD_INPUT, in the request's problem, if --vary is known to give no figure. */
+alphacalc_status figure_check(const request *job);
+
+/* Makes the figure of the question's document, or returns BAD_INPUT in the same way. */
+alphacalc_status add_figure(const question *q, const sheet *rows);
+
+/* ---- Between its parts ---- */
 
 typedef struct {
-    const axis *x;
-    const axis *y;      /* NULL for curves; else it is a phase diagram */
-    const axis *series; /* of words; or NULL for one, called `name` */
-    const char *name, *title;
-    bool of_indices; /* the heights are as index_of() gives them; else they are rates */
-    double *heights; /* for each series, y and x, with x running fastest */
+    arrangement plan;
+    size_t x, y;        /* inputs of the sheet; `y` only in a phase diagram */
+    const char **names; /* of the groups */
+    const char *title;
+    size_t *order; /* the rows by group, then x; none that repeats a point or has no x */
+    size_t count;
 } figure;
 
-void add_figure(document *doc, const figure *plan);
+static inline double figure_coordinate(const figure *picture, size_t row, size_t input)
+{
+    const sheet_value *found = sheet_value_at(picture->plan.rows, row, input);
+    return found ? found->value.number.value : NAN;
+}
+
+/* Why a row has no height. */
+typedef enum { GAP_UNSTABLE, GAP_LIGHT, GAP_OTHER } gap_kind;
+gap_kind gap_of(cell result);
+
+const char *input_label(const sheet_input *input);
+
+void add_curves(const question *q, const figure *picture);
+
+/* BAD_INPUT if it would have too many cells. */
+alphacalc_status add_phases(const question *q, const figure *picture);
 
 #endif

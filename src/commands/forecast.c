@@ -14,7 +14,9 @@ static const char *const keys[SERIES_COUNT] = {"curve", "median", "band_low", "b
 
 static alphacalc_status begin(request *job, document *doc)
 {
+    static const char *const headlines[2][2] = {{"final_loss"}, {"risk"}};
     (void)doc;
+    job->headline = headlines[request_has(job, OPTION_SPIKE)];
     job->wants_figure &= !job->has_rows;
     if (job->given[OPTION_PLOT] && job->has_rows) {
         return problem_say(job->problem, ALPHACALC_BAD_INPUT,
@@ -167,7 +169,8 @@ static void add_summary(const question *q, record *row, audience readers,
 
 static void add_level(record *row, audience readers, const spike_level *level)
 {
-    record_add(row, "loss_ratio", "loss / start", readers, exact_cell(level->loss_ratio));
+    record_add(row, "loss_ratio", "loss / start", readers,
+               in_role(ROLE_SETTING, exact_cell(level->loss_ratio)));
     add_quantity(row, "risk", "risk", readers, level->risk);
 }
 
@@ -189,10 +192,7 @@ static void add_series(record *row, audience readers, const loss_forecast *found
 {
     for (series_id id = 0; id < SERIES_COUNT; id++) {
         const loss_series *series = &found->series[id];
-        record_add_series(row, keys[id], readers, found->steps ? series->values : NULL,
-                          found->steps);
-        record_add_series(row, document_print(row->owner, "%s_error", keys[id]), readers,
-                          found->steps ? series->errors : NULL, found->steps);
+        record_add_series(row, keys[id], readers, series->values, series->errors, found->steps);
     }
 }
 
@@ -205,8 +205,8 @@ static void add_steps(const question *q, const loss_forecast *found)
     for (size_t i = 0; numbers && i < found->steps; i++) {
         numbers[i] = (double)(i + 1);
     }
-    record_add_series(row, "step", FOR_CSV, numbers, found->steps);
-    record_add_series(row, "stepsize", FOR_CSV, found->stepsizes, found->steps);
+    record_add_series(row, "step", FOR_CSV, numbers, NULL, found->steps);
+    record_add_series(row, "stepsize", FOR_CSV, found->stepsizes, NULL, found->steps);
     add_series(row, FOR_CSV, found);
     add_quantity(row, "optimal_loss", NULL, FOR_CSV, found->optimal_loss);
     for (size_t i = 0; i < found->level_count; i++) {
@@ -269,6 +269,7 @@ const command forecast_command = {
               [OPTION_PLOT] = true},
     .always_samples = true,
     .has_own_accuracy = true,
+    .draws_itself = true,
     .begin = begin,
     .answer = answer,
 };

@@ -10,6 +10,10 @@ enum { TABLE_PARTS = 10, MOST_DRAWN = 2000 };
 /* Losses that span more than this ratio are drawn on a log scale. */
 #define LOG_SCALE_FROM 8.
 
+/* The figure's height in inches, and the stepsizes' share of it. */
+#define TWO_PANEL_HEIGHT 4.0
+#define LOWER_SHARE 0.27
+
 static const char *spell_loss(document *doc, double loss)
 {
     return document_print(doc, loss >= 1000 && loss < 1e6 ? "%.0f" : "%.4g", loss);
@@ -156,21 +160,22 @@ void draw_forecast(const question *q, const loss_forecast *found)
             y[id][i] = isnan(y[id][i]) ? losses.low : clamp(y[id][i], losses.low, losses.high);
         }
     }
-    record *picture = chart_begin(doc, spell_title(q));
-    chart_axis(picture, "x", "step", false, (interval){0, (double)steps});
-    chart_axis(picture, "y", "loss", logarithmic, losses);
+    record *picture = chart_begin(q, "curves", spell_own_title(q), USUAL_WIDTH, TWO_PANEL_HEIGHT);
+    chart_axis(picture, "x", (chart_scale){"step", {0, (double)steps}, .is_whole = true});
+    chart_axis(picture, "y", (chart_scale){"loss", losses, logarithmic, .share = 1 - LOWER_SHARE});
     record *series = record_list(picture, "series");
     chart_curve(series, "mean", x, y[SERIES_MEAN], count);
     chart_curve(series, "median", x, y[SERIES_MEDIAN], count);
     chart_band(picture, "99% of runs", x, y[SERIES_LOW], y[SERIES_HIGH], count);
     if (optimal > 0) {
-        record *best = record_nest(picture, "level");
-        record_put(best, "at", exact_cell(optimal));
-        record_put(best, "label", text_cell("optimal"));
+        chart_level(picture, optimal, "optimal");
     }
     const schedule *plan = &q->problem->setting.plan;
     record *below = record_nest(picture, "below");
-    chart_axis(below, "y", plan->law == LAW_CYCLE ? "stepsize" : "mean stepsize", false,
-               (interval){0, 1.1 * plan->highest});
+    record_put(below, "share", exact_cell(LOWER_SHARE));
+    chart_axis(below, "y",
+               (chart_scale){plan->law == LAW_CYCLE ? "stepsize" : "mean η",
+                             {0, 1.1 * plan->highest},
+                             .share = LOWER_SHARE});
     chart_curve(record_list(below, "series"), "stepsize", x, stepsizes, count);
 }

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The pieces, without the spaces around them. NULL if memory runs out. */
-static const char **split(document *doc, const char *text, const char *separator, size_t *count)
+const char **split_list(document *doc, const char *text, const char *separator, size_t *count)
 {
     size_t size = strlen(text) + 1;
     const char **items = document_alloc(doc, size * sizeof *items);
@@ -101,7 +100,7 @@ alphacalc_status axis_parse(axis *values, option_id option, const char *label, c
 {
     bool is_range = strchr(text, ':');
     *values = (axis){.option = option};
-    values->items = split(doc, text, is_range ? ":" : ",", &values->count);
+    values->items = split_list(doc, text, is_range ? ":" : ",", &values->count);
     if (!values->items) {
         return context_no_memory(caller);
     }
@@ -165,7 +164,7 @@ alphacalc_status option_grid_parse(option_grid *grid, const char *text,
                                    call_context *caller)
 {
     size_t count = 0;
-    const char **items = split(doc, text, ";", &count);
+    const char **items = split_list(doc, text, ";", &count);
     if (!items) {
         return context_no_memory(caller);
     }
@@ -197,13 +196,23 @@ alphacalc_status option_grid_parse(option_grid *grid, const char *text,
                              "--vary gives %.0f points, past the limit of 1e7", points);
 }
 
-size_t option_grid_place(const option_grid *grid, const axis *along, size_t index)
+const axis *option_grid_axis(const option_grid *grid, option_id option)
 {
-    for (const axis *faster = along ? along + 1 : NULL;
-         faster && faster < grid->axes + grid->axis_count; faster++) {
+    for (const axis *along = grid->axes; along < grid->axes + grid->axis_count; along++) {
+        if (along->option == option) {
+            return along;
+        }
+    }
+    return NULL;
+}
+
+/* The place of point `index` along one of the grid's axes. */
+static size_t option_grid_place(const option_grid *grid, const axis *along, size_t index)
+{
+    for (const axis *faster = along + 1; faster < grid->axes + grid->axis_count; faster++) {
         index /= faster->count;
     }
-    return along ? index % along->count : 0;
+    return index % along->count;
 }
 
 size_t option_grid_point(const option_grid *grid, size_t index, assignment changes[MOST_AXES])

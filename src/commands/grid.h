@@ -32,6 +32,9 @@ typedef struct {
     size_t count;
 } option_grid;
 
+/* The pieces, without the spaces around them. NULL if memory runs out. */
+const char **split_list(document *doc, const char *text, const char *separator, size_t *count);
+
 /* `doc` keeps a list. `label` names the axis in a message. */
 alphacalc_status axis_parse(axis *values, option_id option, const char *label, const char *text,
                             document *doc, call_context *caller);
@@ -47,8 +50,8 @@ alphacalc_status option_grid_parse(option_grid *grid, const char *text,
                                    const bool allowed[OPTION_COUNT], document *doc,
                                    call_context *caller);
 
-/* The place of point `index` along one of the grid's axes; 0 for NULL. */
-size_t option_grid_place(const option_grid *grid, const axis *along, size_t index);
+/* NULL if the option is no axis. */
+const axis *option_grid_axis(const option_grid *grid, option_id option);
 
 /* Returns the count of `changes`. */
 size_t option_grid_point(const option_grid *grid, size_t index, assignment changes[MOST_AXES]);

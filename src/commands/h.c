@@ -1,7 +1,4 @@
-#include "commands/figure.h"
 #include "commands/outcome.h"
-
-#include <stdlib.h>
 
 enum { MOST_ORDERS = 10000, HIGHEST_PROOF = 1000 };
 
@@ -30,8 +27,7 @@ static interval exponential(interval x, double factor)
                       exp(factor * x.high) * (1 + 4 * ROUNDOFF) + DBL_MIN};
 }
 
-static alphacalc_status add_doubles(question *q, record *row, double s, size_t orders_left,
-                                    double *height)
+static alphacalc_status add_doubles(question *q, record *row, double s, size_t orders_left)
 {
     alphacalc_problem *problem = q->problem;
     alphacalc_estimate log_rate = no_estimate;
@@ -62,11 +58,10 @@ static alphacalc_status add_doubles(question *q, record *row, double s, size_t o
                                                                : within_range(h),
                                   is_chain ? (interval){-INFINITY, INFINITY}
                                            : exponential(known, schedule_period(plan))));
-    *height = lambda;
     return status;
 }
 
-static alphacalc_status add_digits(question *q, record *row, const char *s, double *height)
+static alphacalc_status add_digits(question *q, record *row, const char *s)
 {
     char texts[3][DIGITS_SIZE] = {""};
     alphacalc_status status = q->status;
@@ -78,7 +73,6 @@ static alphacalc_status add_digits(question *q, record *row, const char *s, doub
     add_numeral(row, "rate", NULL, "λ(s)", texts[0]);
     add_numeral(row, "log_rate", "error", "log λ(s)", texts[1]);
     add_numeral(row, "h", NULL, h_title(q), texts[2]);
-    *height = strtod(texts[0], NULL);
     return status;
 }
 
@@ -115,15 +109,9 @@ static alphacalc_status read_orders(alphacalc_problem *problem, document *doc, a
 
 static alphacalc_status begin(request *job, document *doc)
 {
-    axis orders = {0};
-    alphacalc_status status =
-        job->varied[OPTION_S] ? ALPHACALC_OK : read_orders(job->problem, doc, &orders);
-    job->wants_figure &= status == ALPHACALC_OK && !job->has_rows && axis_varies(&orders);
-    if (status == ALPHACALC_OK && job->given[OPTION_PLOT] && !job->wants_figure) {
-        return problem_say(job->problem, ALPHACALC_BAD_INPUT,
-                           "--plot needs one problem and several orders, such as --s 0:8:81");
-    }
-    return status;
+    static const char *const headline[] = {"rate", NULL};
+    job->headline = headline;
+    return job->varied[OPTION_S] ? ALPHACALC_OK : read_orders(job->problem, doc, &job->orders);
 }
 
 static void answer(question *q)
@@ -133,26 +121,25 @@ static void answer(question *q)
     alphacalc_status status = read_orders(q->problem, doc, &orders);
     question_accept(q, q->problem, status, NULL);
     size_t count = status == ALPHACALC_OK ? orders.count : 1;
-    double *rates = document_alloc(doc, count * sizeof *rates);
     record **rows = document_alloc(doc, count * sizeof(record *));
     describe_problem(q);
     record *values = record_list(&doc->root, "values");
-    for (size_t i = 0; rates && rows && i < count; i++) {
+    for (size_t i = 0; rows && i < count; i++) {
         char buffer[DECIMAL_SIZE];
         double s = status == ALPHACALC_OK ? axis_value(&orders, i) : NAN;
         record *row = rows[i] = record_nest(values, NULL);
         if (q->job->has_rows) {
             begin_row(q, row);
         }
-        record_add(row, "s", "s", FOR_ALL, exact_cell(s));
+        record_add(row, "s", "s", FOR_ALL, in_role(ROLE_SETTING, exact_cell(s)));
         const char *typed = orders.items ? orders.items[i] : decimal_format(s, buffer);
-        alphacalc_status reached = q->job->digits ? add_digits(q, row, typed, &rates[i])
-                                                  : add_doubles(q, row, s, count - i, &rates[i]);
+        alphacalc_status reached =
+            q->job->digits ? add_digits(q, row, typed) : add_doubles(q, row, s, count - i);
         add_proof(q, row, s);
         add_status(q, row, reached);
     }
     /* Only now is it known whether the rows need brackets. */
-    for (size_t i = 0; rates && rows && i < count; i++) {
+    for (size_t i = 0; rows && i < count; i++) {
         end_row(q, rows[i], FOR_TABLES);
     }
     say(doc, "λ(s) is the factor by which the moment of order s grows in a step: below 1 for "
@@ -166,19 +153,13 @@ static void answer(question *q)
         end_row(q, &doc->root, 0);
         add_provenance(q, &doc->root);
     }
-    if (q->job->wants_figure && !doc->out_of_memory) {
-        add_figure(doc, &(figure){.x = &orders,
-                                  .name = input_word(q->problem, OPTION_SCHEDULE),
-                                  .title = spell_inputs(doc, q->problem, NULL),
-                                  .heights = rates});
-    }
 }
 
 const command h_command = {
     {"h", "lambda(s), the growth per step of the moment of order s; 1 at s = alpha",
      "alphacalc h --s 1,2,4 --schedule cyclic --d 20 --b 4\n"
      "alphacalc h --s 0:9:91 --d 20 --b 4 --plot rate.svg\n"
-     "alphacalc h --s 2 --vary schedule=constant,cyclic,iid --d 20 --b 4\n"},
+     "alphacalc h --s 1:4:4 --vary schedule=constant,cyclic,iid --d 20 --b 4 --pivot schedule\n"},
     .takes = {[OPTION_S] = true,
               [OPTION_DIGITS] = true,
               [OPTION_VARY] = true,

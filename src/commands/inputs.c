@@ -1,5 +1,7 @@
 #include "commands/inputs.h"
 
+#include "commands/typeset.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -112,12 +114,16 @@ static bool is_repeated(const request *job, option_id id)
     return option_specs[id].shown.help && (id != job->sought) && command_takes(job->kind, id);
 }
 
+/* People must see the stepsize that was assumed. */
+static bool is_assumed(const request *job, option_id id)
+{
+    return id == OPTION_ETA && job->has_rows && !job->given[id] && !request_has_list(job);
+}
+
 /* Who sees an input as a column. */
 static audience readers_of(const request *job, option_id id)
 {
-    /* People must see the stepsize that was assumed. */
-    bool is_assumed = id == OPTION_ETA && !job->given[id] && !request_has_list(job);
-    if (job->varied[id] || (job->has_rows && is_assumed)) {
+    if (job->varied[id] || is_assumed(job, id)) {
         return FOR_TABLES;
     }
     bool is_always =
@@ -138,27 +144,32 @@ void begin_row(const question *q, record *row)
     const request *job = q->job;
     if (job->given[OPTION_CASES]) {
         record_add(row, "line", "line", shared_readers(q, row),
-                   exact_cell(q->line ? (double)q->line : NAN));
+                   in_role(ROLE_INPUT, exact_cell(q->line ? (double)q->line : NAN)));
     }
     for (option_id id = 0; q->doc->readers & FOR_TABLES && id < OPTION_INPUT_COUNT; id++) {
         const option_spec *spec = &option_specs[id];
         audience readers = readers_of(job, id) & q->doc->readers;
         if (readers && is_repeated(job, id)) {
+            bool is_setting = job->varied[id] || (is_assumed(job, id) && !job->finds_eta);
             record_add(row, spec->column ? spec->column : spec->name, symbol_of(id), readers,
-                       input_cell(q, id));
+                       in_role(is_setting ? ROLE_SETTING : ROLE_INPUT, input_cell(q, id)));
         }
     }
+}
+
+bool may_sample(const request *job)
+{
+    const option_value *method = &job->problem->options[OPTION_METHOD];
+    return request_has_own_data(job) ||
+           (job->varied[OPTION_METHOD] && !job->repeats_plain_output) ||
+           (method->given && method->number == METHOD_MC) || job->kind->always_samples;
 }
 
 /* Whether any row may end in brackets, so that CSV needs their columns from the start. */
 static bool may_bracket(const request *job)
 {
-    const option_value *method = &job->problem->options[OPTION_METHOD];
-    return request_has_own_data(job) ||
-           (job->varied[OPTION_METHOD] && !job->repeats_plain_output) ||
-           (method->given && method->number == METHOD_MC) || job->given[OPTION_BUDGET] ||
-           request_has(job, OPTION_MOMENTUM) || request_has(job, OPTION_MOMENTA) ||
-           request_has(job, OPTION_MOMENTUM_COLUMN) || job->kind->always_samples;
+    return may_sample(job) || job->given[OPTION_BUDGET] || request_has(job, OPTION_MOMENTUM) ||
+           request_has(job, OPTION_MOMENTA) || request_has(job, OPTION_MOMENTUM_COLUMN);
 }
 
 static void add_labels(const question *q, record *row)
@@ -176,7 +187,7 @@ static void add_labels(const question *q, record *row)
             labels = labels                 ? labels
                      : row == &q->doc->root ? record_nest(row, "labels")
                                             : record_new(q->doc);
-            record_add(row, key, key, namesake ? 0 : FOR_TABLES, value);
+            record_add(row, key, key, namesake ? 0 : FOR_TABLES, in_role(ROLE_LABEL, value));
             record_put(labels, key, value);
         }
     }
@@ -258,13 +269,17 @@ void add_status(const question *q, record *row, alphacalc_status status)
                text_cell(alphacalc_status_name(status < ALPHACALC_OK ? status : ALPHACALC_OK)));
 }
 
+bool is_plain_input(option_id id, double value)
+{
+    return (id == OPTION_SIGMA && value == 1) || (id == OPTION_LEVELS && value == 2);
+}
+
 const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *left_out)
 {
     const char *words = "";
     for (option_id id = OPTION_D; id < OPTION_METHOD; id++) {
         double value = input_number(problem, id);
-        bool is_plain = (id == OPTION_SIGMA && value == 1) || (id == OPTION_LEVELS && value == 2);
-        if (!(left_out && left_out[id]) && !isnan(value) && !is_plain) {
+        if (!(left_out && left_out[id]) && !isnan(value) && !is_plain_input(id, value)) {
             words = document_print(doc, "%s%s%s = %.10g", words, *words ? ", " : "", symbol_of(id),
                                    value);
         }
@@ -272,11 +287,18 @@ const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *
     return words;
 }
 
-const char *spell_title(const question *q)
+const char *spell_title(document *doc, alphacalc_problem *problem, const bool *left_out)
 {
-    const char *path = option_text(&q->problem->options[OPTION_DATA_FILE]);
+    const char *path =
+        left_out[OPTION_DATA_FILE] ? NULL : option_text(&problem->options[OPTION_DATA_FILE]);
     const char *name = path && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *inputs = typeset_math(doc, spell_inputs(doc, problem, left_out));
+    return document_print(doc, "%s%s%s", name ? typeset_text(doc, name) : "",
+                          name && *inputs ? ", " : "", inputs);
+}
+
+const char *spell_own_title(const question *q)
+{
     bool left_out[OPTION_COUNT] = {[OPTION_ETA] = request_has_list(q->job)};
-    return document_print(q->doc, "%s%s%s", name ? name : "", name ? ", " : "",
-                          spell_inputs(q->doc, q->problem, left_out));
+    return spell_title(q->doc, q->problem, left_out);
 }

@@ -22,6 +22,9 @@ alphacalc_status refuse_unused(const request *job, const bool used[OPTION_COUNT]
 double mean_ratio(const request *job, const alphacalc_problem *problem);
 bool means_differ(interval ratios);
 
+/* Whether any row may come from Monte Carlo. */
+bool may_sample(const request *job);
+
 /* The input's value, or else what the row asked for. */
 cell input_cell(const question *q, option_id id);
 
@@ -41,11 +44,16 @@ void add_provenance(const question *q, record *row);
 /* Adds `status`, for an answer that has no other than "ok" or its failure. */
 void add_status(const question *q, record *row, alphacalc_status status);
 
+/* Whether it goes without saying. */
+bool is_plain_input(option_id id, double value);
+
 /* Such as "d = 20, b = 4, η = 0.288", but for those in `left_out`, which may be NULL. */
 const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *left_out);
 
-/* Those inputs, after the name of a table's file; a list has no one stepsize. */
-const char *spell_title(const question *q);
+/* Those inputs after the name of a table's file, as TeX for a figure; and the same for one problem,
+ * in which a list has no one stepsize. */
+const char *spell_title(document *doc, alphacalc_problem *problem, const bool *left_out);
+const char *spell_own_title(const question *q);
 
 /* Says in words what the data, the optimizer and the stepsizes are. */
 void describe_problem(const question *q);

@@ -18,7 +18,9 @@ typedef struct {
 
 static alphacalc_status begin(request *job, document *doc)
 {
+    static const char *const headline[] = {"eta_variance", "eta_mean", "eta_stable", NULL};
     (void)doc;
+    job->headline = headline;
     job->finds_eta = true;
     return ALPHACALC_OK;
 }
@@ -186,7 +188,8 @@ const command regimes_command = {
      "alphacalc regimes --d 1 --b 1\n"
      "alphacalc regimes --schedule cyclic --eta 0.31 --d 20 --b 4\n"
      "alphacalc regimes --vary b=1:256:9:log --d 20 --format csv\n"},
-    .takes = {[OPTION_DIGITS] = true, [OPTION_VARY] = true, [OPTION_CASES] = true},
+    .takes =
+        {[OPTION_DIGITS] = true, [OPTION_VARY] = true, [OPTION_CASES] = true, [OPTION_PLOT] = true},
     .begin = begin,
     .complete = complete,
     .answer = answer,

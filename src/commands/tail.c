@@ -17,7 +17,9 @@ static const char *const titles[OBSERVABLES] = {"‖x‖", "loss / best"};
 
 static alphacalc_status begin(request *job, document *doc)
 {
+    static const char *const headlines[2][2] = {{"loss_ratio_50"}, {"probability"}};
     (void)doc;
+    job->headline = headlines[request_has(job, OPTION_ABOVE) || request_has(job, OPTION_SPIKE)];
     job->wants_figure &= !job->has_rows;
     return job->given[OPTION_PLOT] && job->has_rows
                ? problem_say(job->problem, ALPHACALC_BAD_INPUT,
@@ -132,8 +134,10 @@ static void add_level(const question *q, record *row, audience readers, const ta
                       const law_level *level)
 {
     for (observable kind = 0; kind < OBSERVABLES; kind++) {
+        bool is_asked = request_has(q->job, kind == OF_LOSS ? OPTION_SPIKE : OPTION_ABOVE);
         record_add(row, keys[kind], titles[kind], readers,
-                   exact_cell(level_as(q, found, level, kind).at.value));
+                   in_role(is_asked ? ROLE_SETTING : ROLE_INPUT,
+                           exact_cell(level_as(q, found, level, kind).at.value)));
     }
     add_level_results(q, row, readers, level);
     record_add(row, "extrapolated", NULL, readers & FOR_MACHINES,
@@ -249,6 +253,7 @@ const command tail_command = {
               [OPTION_PLOT] = true},
     .always_samples = true,
     .has_own_accuracy = true,
+    .draws_itself = true,
     .begin = begin,
     .answer = answer,
 };

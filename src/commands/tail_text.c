@@ -3,6 +3,7 @@
 
 #include "commands/chart.h"
 #include "commands/quantities.h"
+#include "commands/typeset.h"
 
 #include <ctype.h>
 
@@ -190,23 +191,27 @@ void draw_tail(const question *q, const stationary_law *law)
     while (count < curve->count && curve->chance[count - 1] > lowest) {
         count++;
     }
-    record *picture = chart_begin(doc, spell_title(q));
-    interval across = chart_cover((interval){INFINITY, 0}, curve->at, count);
+    record *picture = chart_begin(q, "curves", spell_own_title(q), USUAL_WIDTH, USUAL_HEIGHT);
     chart_axis(picture, "x",
-               curve->kind == OF_LOSS ? "loss over its best, u" : "distance to the optimum, u",
-               true, across);
-    chart_axis(picture, "y", "share of steps above u", true,
-               (interval){curve->chance[count - 1], 1.5});
+               (chart_scale){
+                   curve->kind == OF_LOSS ? "loss over its best, u" : "distance to the optimum, u",
+                   chart_cover((interval){INFINITY, 0}, curve->at, count), .logarithmic = true});
+    chart_axis(picture, "y",
+               (chart_scale){
+                   "share of steps above u", {curve->chance[count - 1], 1.5}, .logarithmic = true});
     record *series = record_list(picture, "series");
     chart_curve(series, law->is_sampled ? "sampled" : "solved", curve->at, curve->chance, count);
     if (curve->kind == OF_DISTANCE && quantity_has_value(law->log_constant)) {
+        cell alpha = estimate_cell(CELL_VALUE, law->alpha, 4);
+        alpha.is_alone = true;
         double line[CURVE_POINTS];
         for (size_t i = 0; i < count; i++) {
             line[i] = exp(
                 smaller(law->log_constant.at.value - law->alpha.value * log(curve->at[i]), 600));
         }
-        chart_curve(series, document_print(doc, "power law, α = %.4g", law->alpha.value), curve->at,
-                    line, count);
+        chart_curve(series,
+                    typeset_math(doc, document_print(doc, "power law, α = %s", spell(alpha).text)),
+                    curve->at, line, count);
     }
     if (law->is_sampled) {
         double ends[2][CURVE_POINTS];

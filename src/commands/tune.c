@@ -2,7 +2,9 @@
 
 static alphacalc_status begin(request *job, document *doc)
 {
+    static const char *const headline[] = {"value", NULL};
     (void)doc;
+    job->headline = headline;
     if (!job->given[OPTION_FOR]) {
         return problem_say(job->problem, ALPHACALC_BAD_INPUT, "tune needs --for with %s",
                            option_specs[OPTION_FOR].accepts);
@@ -91,8 +93,8 @@ static void answer(question *q)
     begin_row(q, row);
     record_add(row, "status", "status", FOR_ALL,
                text_cell(status == ALPHACALC_NONE ? "unreachable" : alphacalc_status_name(status)));
-    record_add(row, "for", "for", FOR_ALL, text_cell(name));
-    record_add(row, "alpha", "α", FOR_ALL, input_cell(q, OPTION_ALPHA));
+    record_add(row, "for", "for", FOR_ALL, in_role(ROLE_INPUT, text_cell(name)));
+    record_add(row, "alpha", "α", FOR_ALL, in_role(ROLE_SETTING, input_cell(q, OPTION_ALPHA)));
     record_add_result(row, "value", NULL, "value", FOR_ALL, value);
     record_add(row, "message", NULL, FOR_MACHINES, text_cell(reason));
     record_add_result(row, "peak", NULL, "peak stepsize", FOR_ALL, peak);
@@ -120,8 +122,11 @@ const command tune_command = {
      "alphacalc tune --for eta --alpha 3 --d 20 --b 4\n"
      "alphacalc tune --for p --alpha 2 --schedule markov --d 20 --b 4\n"
      "alphacalc tune --for eta --alpha 4 --vary b=1:256:9:log --d 20\n"},
-    .takes =
-        {[OPTION_FOR] = true, [OPTION_ALPHA] = true, [OPTION_VARY] = true, [OPTION_CASES] = true},
+    .takes = {[OPTION_FOR] = true,
+              [OPTION_ALPHA] = true,
+              [OPTION_VARY] = true,
+              [OPTION_CASES] = true,
+              [OPTION_PLOT] = true},
     .begin = begin,
     .complete = complete,
     .answer = answer,

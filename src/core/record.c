@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* In bytes: a row of a sweep fits in one chunk. */
-enum { CHUNK_SIZE = 8192 };
+enum { CHUNK_SIZE = 12288 };
 
 /* Entries that a record first has room for. A power of 2. */
 enum { FIRST_ROOM = 16 };
@@ -64,6 +64,16 @@ const char *document_keep(document *doc, const char *text)
 {
     const char *copy = copy_of(doc, text, strlen(text) + 1);
     return copy ? copy : "";
+}
+
+cell document_keep_cell(document *doc, cell value)
+{
+    value.text = value.text ? document_keep(doc, value.text) : NULL;
+    value.remark = value.remark ? document_keep(doc, value.remark) : NULL;
+    if (value.values) {
+        value.values = copy_of(doc, value.values, value.count * sizeof(double));
+    }
+    return value;
 }
 
 static const char *joined(document *doc, const char *key, const char *suffix)
@@ -141,6 +151,15 @@ void document_add_row(document *doc, audience readers, record *row)
     }
 }
 
+const text_block *document_table(const document *doc)
+{
+    const text_block *block = doc->blocks;
+    while (block && !block->first_row) {
+        block = block->next;
+    }
+    return block;
+}
+
 void document_add_note(document *doc, alphacalc_status status, const char *text)
 {
     document_note content = {status, document_keep(doc, text), NULL};
@@ -207,7 +226,7 @@ static alphacalc_field field_of(const char *key, cell value)
     if (value.kind <= CELL_LIST) {
         made.type = value.text ? ALPHACALC_FIELD_TEXT : ALPHACALC_FIELD_ARRAY;
         made.text = value.text;
-        made.values = value.values;
+        made.values = value.role == ROLE_ERRORS ? value.errors : value.values;
         made.count = value.count;
         return made;
     }
@@ -230,30 +249,31 @@ static void add_cell(record *row, const char *key, const char *title, audience r
         table_column *columns = with_room(doc, row->columns, row->width, sizeof *columns);
         if (!doc->out_of_memory) {
             row->columns = columns;
-            columns[row->width++] = (table_column){readers & FOR_CSV ? key : title, value};
+            columns[row->width++] = (table_column){key, title, value, false};
         }
     }
 }
 
 void record_add_series(record *row, const char *key, audience readers, const double *values,
-                       size_t count)
+                       const double *errors, size_t count)
 {
-    add_cell(row, key, NULL, readers & row->owner->readers & FOR_MACHINES,
-             list_cell(values, count));
+    cell series = list_cell(count ? values : NULL, count);
+    series.errors = errors;
+    readers &= row->owner->readers & FOR_MACHINES;
+    add_cell(row, key, NULL, readers, series);
+    if (errors || count == 0) {
+        add_cell(row, joined(row->owner, key, "_error"), "±", readers,
+                 in_role(ROLE_ERRORS, series));
+    }
     row->lines = count;
 }
 
 void record_add(record *row, const char *key, const char *title, audience readers, cell value)
 {
-    document *doc = row->owner;
-    readers &= doc->readers;
-    if (readers && value.text) {
-        value.text = document_keep(doc, value.text);
+    readers &= row->owner->readers;
+    if (readers) {
+        add_cell(row, key, title, readers, document_keep_cell(row->owner, value));
     }
-    if (readers && value.values) {
-        value.values = copy_of(doc, value.values, value.count * sizeof(double));
-    }
-    add_cell(row, key, title, readers, value);
 }
 
 void record_put(record *row, const char *key, cell value)
@@ -293,10 +313,11 @@ void record_add_brackets(record *row, audience readers)
     for (const result_bounds *bounds = row->results; bounds; bounds = bounds->next) {
         for (int high = 0; high < 2; high++) {
             double end = high ? bounds->known.high : bounds->known.low;
-            record_add(
-                row, joined(row->owner, bounds->key, high ? "_high" : "_low"), NULL,
-                readers & bounds->readers & FOR_MACHINES,
-                estimate_cell(CELL_VALUE, (alphacalc_estimate){isinf(end) ? NAN : end, 0}, 0));
+            record_add(row, joined(row->owner, bounds->key, high ? "_high" : "_low"), NULL,
+                       readers & bounds->readers & FOR_MACHINES,
+                       in_role(high ? ROLE_HIGH : ROLE_LOW,
+                               estimate_cell(CELL_VALUE,
+                                             (alphacalc_estimate){isinf(end) ? NAN : end, 0}, 0)));
         }
     }
 }

@@ -18,9 +18,15 @@ typedef enum {
 } audience;
 
 typedef struct {
-    const char *head; /* the key in CSV, and the title for people */
+    const char *key, *title; /* its head in CSV, and for people; one may be NULL */
     cell value;
+    bool has_variable; /* the title starts with one, which LaTeX sets as mathematics */
 } table_column;
+
+static inline const char *column_title(const table_column *column)
+{
+    return column->title ? column->title : column->key;
+}
 
 typedef struct document document;
 typedef struct result_bounds result_bounds;
@@ -71,6 +77,7 @@ void document_close(document *doc);
 /* Memory that the document owns; NULL if there is none, or "" for text. */
 void *document_alloc(document *doc, size_t size);
 const char *document_keep(document *doc, const char *text);
+cell document_keep_cell(document *doc, cell value);
 __attribute__((format(printf, 2, 3))) const char *document_print(document *doc, const char *format,
                                                                  ...);
 
@@ -81,6 +88,9 @@ void paragraph(document *doc);
 /* Adds a row to the table at the document's end, or starts one, if any of `readers` reads it. The
  * rows of a table have the same columns. */
 void document_add_row(document *doc, audience readers, record *row);
+
+/* Its first table, or NULL. In CSV and among many rows it has no other. */
+const text_block *document_table(const document *doc);
 
 /* A remark, or the cause of a failure, that is no part of the answer. */
 void document_add_note(document *doc, alphacalc_status status, const char *text);
@@ -94,9 +104,10 @@ record *record_list(record *parent, const char *key);
 void record_add(record *row, const char *key, const char *title, audience readers, cell value);
 
 /* A list in JSON. In CSV the record becomes a row for each of the values, in which its other cells
- * repeat. The values are not copied, and must be the document's. */
+ * repeat. The values are not copied, and must be the document's. If they have `errors`, or are
+ * missing, `key`_error follows. */
 void record_add_series(record *row, const char *key, audience readers, const double *values,
-                       size_t count);
+                       const double *errors, size_t count);
 
 /* Fields alone. */
 void record_put(record *row, const char *key, cell value);

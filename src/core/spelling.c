@@ -25,6 +25,20 @@ static int supported_digits(cell value)
     return digits < value.most_digits ? digits : value.most_digits;
 }
 
+/* With its rounding, the error is then within a unit of the last digit. */
+static int sure_digits(cell value)
+{
+    alphacalc_estimate number = value.number;
+    if (number.error == 0) {
+        return value.most_digits;
+    }
+    if (number.value == 0 || !isfinite(number.error)) {
+        return 0;
+    }
+    int digits = decade_of(number.value) - (int)ceil(log10(2 * number.error)) + 1;
+    return digits < value.most_digits ? digits : value.most_digits;
+}
+
 static spelling spell_rounded(double value, int digits)
 {
     spelling out = {"0"};
@@ -69,6 +83,19 @@ static spelling spell_end(double end, double width, double side)
     return out;
 }
 
+/* The nearest decimal of so many digits on that side of `end`. */
+static double round_outwards(double end, int digits, double side)
+{
+    char text[DECIMAL_SIZE];
+    double rounded = end;
+    if (isfinite(end) && decimal_scan(decimal_round(end, digits, text), &rounded) &&
+        side * rounded < side * end) {
+        double unit = pow(10, decade_of(end) - digits + 1);
+        decimal_scan(decimal_round(rounded + side * unit, digits, text), &rounded);
+    }
+    return rounded;
+}
+
 static spelling spell_bracket(interval known)
 {
     spelling out = {"unknown"};
@@ -84,11 +111,31 @@ static spelling spell_bracket(interval known)
     return out;
 }
 
+static spelling spell_known(cell value, interval known)
+{
+    spelling out = spell_bracket(known);
+    interval cut = {round_outwards(known.low, value.most_digits ? value.most_digits : DBL_DIG, -1),
+                    round_outwards(known.high, value.most_digits ? value.most_digits : DBL_DIG, 1)};
+    if (value.is_spelled && isfinite(cut.low) && isfinite(cut.high)) {
+        char ends[2][DECIMAL_SIZE];
+        spelling shorter;
+        snprintf(shorter.text, sizeof shorter.text, "%s to %s", decimal_format(cut.low, ends[0]),
+                 decimal_format(cut.high, ends[1]));
+        out = strlen(shorter.text) < strlen(out.text) ? shorter : out;
+    }
+    const char *inaccurate = alphacalc_status_name(ALPHACALC_INACCURATE);
+    if (value.remark && strcmp(value.remark, inaccurate) == 0) {
+        size_t used = isfinite(known.low) || isfinite(known.high) ? strlen(out.text) : 0;
+        snprintf(out.text + used, sizeof out.text - used, used ? " (%s)" : "%s", inaccurate);
+    }
+    return out;
+}
+
 static spelling spell_result(cell value)
 {
     alphacalc_estimate number = value.number;
     if (isnan(number.value)) {
-        return spell_bracket(value.known);
+        return spell_known(value, value.known);
     }
     if (isinf(number.value)) {
         return number.value > 0 ? (spelling){"infinite"} : (spelling){"minus infinity"};
@@ -96,9 +143,20 @@ static spelling spell_result(cell value)
     if (number.error == 0 && fabs(number.value) < 1e9 && number.value == floor(number.value)) {
         return spell(exact_cell(value.kind == CELL_ERROR ? 0 : number.value + 0.0));
     }
-    int digits = supported_digits(value);
-    if (value.kind == CELL_INDEX && digits < (number.value < 1e-3 ? 4 : 1)) {
+    if (role_is_end(value.role)) {
+        double side = value.role == ROLE_LOW ? -1 : 1;
+        return spell_rounded(round_outwards(number.value, value.most_digits, side),
+                             value.most_digits);
+    }
+    int digits = value.is_alone ? sure_digits(value) : supported_digits(value);
+    bool is_tiny = number.value < 1e-3;
+    if (value.kind == CELL_INDEX && digits < value.most_digits && digits < (is_tiny ? 4 : 1) &&
+        (is_tiny || !value.is_alone)) {
         return spell_bound("< ", number.value + number.error);
+    }
+    if (value.is_alone && digits < 1) {
+        interval around = {number.value - number.error, number.value + number.error};
+        return spell_known(value, value.is_bracket ? value.known : around);
     }
     spelling shown = spell_rounded(number.value, digits);
     if (value.kind != CELL_ERROR) {
@@ -109,10 +167,26 @@ static spelling spell_result(cell value)
     return spell_bound("", number.error + fabs(number.value - printed));
 }
 
+cell cell_of_series(cell series, size_t index)
+{
+    bool is_error = series.role == ROLE_ERRORS;
+    if (!series.is_spelled || !series.errors) {
+        return exact_cell((is_error ? series.errors : series.values)[index]);
+    }
+    cell value = estimate_cell(is_error ? CELL_ERROR : CELL_VALUE,
+                               (alphacalc_estimate){series.values[index], series.errors[index]},
+                               series.most_digits);
+    value.is_spelled = true;
+    value.is_alone = series.is_alone;
+    value.remark = series.remark;
+    return value;
+}
+
 spelling spell(cell value)
 {
     spelling out = {""};
     if (cell_is_empty(value) && !value.is_bracket) {
+        snprintf(out.text, sizeof out.text, "%s", value.remark ? value.remark : "");
         return out;
     }
     switch (value.kind) {
@@ -121,7 +195,11 @@ spelling spell(cell value)
         snprintf(out.text, sizeof out.text, "%s", value.text);
         break;
     case CELL_EXACT:
-        decimal_round(value.number.value, fabs(value.number.value) < 1e9 ? 10 : 13, out.text);
+        decimal_round(value.number.value,
+                      value.most_digits                ? value.most_digits
+                      : fabs(value.number.value) < 1e9 ? 10
+                                                       : 13,
+                      out.text);
         break;
     case CELL_TRUTH:
         snprintf(out.text, sizeof out.text, "%s", value.number.value != 0 ? "yes" : "no");

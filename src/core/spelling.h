@@ -17,16 +17,48 @@ typedef enum {
     CELL_ERROR  /* of a result: for people it also covers the digits left out */
 } cell_kind;
 
+/* What a cell is to its row. */
+typedef enum {
+    ROLE_RESULT,
+    ROLE_LOW, /* the ends of a bracket, which are rounded outwards */
+    ROLE_HIGH,
+    ROLE_ERRORS,  /* of the series before it */
+    ROLE_INPUT,   /* that is only repeated */
+    ROLE_SETTING, /* an input that may tell rows apart */
+    ROLE_LABEL    /* a column of --cases that is no option */
+} cell_role;
+
 typedef struct {
     cell_kind kind;
+    cell_role role;
     int most_digits;
     bool is_bracket; /* a result of which only `known` is known */
+    bool is_spelled; /* in CSV too */
+    bool is_alone;   /* its error is not shown, so it is good to a unit of its last digit */
     alphacalc_estimate number;
     interval known;
     const char *text;
+    const char *remark; /* the status of a row that does not show it, if that is not ok */
     const double *values;
+    const double *errors; /* of a series */
     size_t count;
 } cell;
+
+static inline cell in_role(cell_role role, cell value)
+{
+    value.role = role;
+    return value;
+}
+
+static inline bool role_is_input(cell_role role)
+{
+    return role >= ROLE_INPUT;
+}
+
+static inline bool role_is_end(cell_role role)
+{
+    return role == ROLE_LOW || role == ROLE_HIGH;
+}
 
 /* Each is empty for NULL or NaN. */
 static inline cell text_cell(const char *text)
@@ -72,6 +104,9 @@ static inline double cell_number(cell value)
 {
     return value.kind == CELL_ERROR ? value.number.error : value.number.value;
 }
+
+/* One value of a series. */
+cell cell_of_series(cell series, size_t index);
 
 /* Holds the spelling of any cell but text. */
 typedef struct {

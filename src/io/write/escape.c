@@ -129,8 +129,9 @@ void put_latex(FILE *out, const char *text)
 
 void put_latex_number(FILE *out, const char *text)
 {
-    const char *rest = strstr(text, " to ");
-    size_t length = rest ? (size_t)(rest - text) : strlen(text);
+    const char *rest = isalpha((unsigned char)*text) ? NULL : strstr(text, " to ");
+    const char *remark = rest || isalpha((unsigned char)*text) ? NULL : strstr(text, " (");
+    size_t length = rest ? (size_t)(rest - text) : remark ? (size_t)(remark - text) : strlen(text);
     const char *exponent = memchr(text, 'e', length);
     if (strcmp(text, "infinite") == 0 || strcmp(text, "inf") == 0) {
         fputs("$\\infty$", out);
@@ -147,6 +148,8 @@ void put_latex_number(FILE *out, const char *text)
     if (rest) {
         fputs(" to ", out);
         put_latex_number(out, rest + strlen(" to "));
+    } else if (remark) {
+        put_latex(out, remark);
     }
 }
 

@@ -18,7 +18,7 @@ void put_csv(FILE *out, const char *text);
 void put_markdown(FILE *out, const char *text);
 void put_latex(FILE *out, const char *text);
 
-/* A decimal such as "-1.5e-07", "< 2e-09" or "2 to 3", set as mathematics. */
+/* A decimal such as "-1.5e-07", "< 2e-09" or "2 to 3 (inaccurate)", set as mathematics. */
 void put_latex_number(FILE *out, const char *text);
 
 /* In quotes. False if memory runs out. */

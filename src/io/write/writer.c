@@ -32,10 +32,11 @@ static void put_csv_cell(FILE *out, cell value)
 {
     char digits[DECIMAL_SIZE];
     double number = cell_number(value);
-    if (cell_is_empty(value)) {
+    if (value.is_spelled && !isinf(value.number.value)) {
+        put_csv(out, spell(value).text);
+    } else if (cell_is_empty(value)) {
         return;
-    }
-    if (value.text) {
+    } else if (value.text) {
         put_csv(out, value.text);
     } else if (value.kind == CELL_TRUTH) {
         fputs(number != 0 ? "true" : "false", out);
@@ -68,14 +69,21 @@ static void put_aligned(FILE *out, const char *text, size_t width, bool left, si
     *owed += (left ? spare : 0) + 2;
 }
 
+static cell cell_at(const record *row, size_t column, size_t line)
+{
+    cell value = row->columns[column].value;
+    return row->lines > 0 && value.values ? cell_of_series(value, line) : value;
+}
+
 static void put_row(const table_layout *table, FILE *out, const record *row, bool heads,
                     size_t line)
 {
     format_kind format = table->format;
     size_t owed = 0;
     for (size_t i = 0; i < row->width && i < table->count; i++) {
-        cell value = heads ? text_cell(row->columns[i].head) : row->columns[i].value;
-        value = row->lines > 0 && value.values ? exact_cell(value.values[line]) : value;
+        const table_column *column = &row->columns[i];
+        cell value = !heads ? cell_at(row, i, line)
+                            : text_cell(format == FORMAT_CSV ? column->key : column_title(column));
         put_short(out, i ? formats[format].separator : formats[format].row_start);
         if (format == FORMAT_CSV) {
             put_csv_cell(out, value);
@@ -85,6 +93,9 @@ static void put_row(const table_layout *table, FILE *out, const record *row, boo
         const char *text = value.text ? value.text : spelled.text;
         if (format == FORMAT_TABLE) {
             put_aligned(out, text, table->columns[i].width, table->columns[i].is_text, &owed);
+        } else if (format == FORMAT_LATEX && heads && column->has_variable) {
+            fprintf(out, "$%c$", *text);
+            put_latex(out, text + 1);
         } else if (format == FORMAT_LATEX && !is_text(value) && *text) {
             put_latex_number(out, text);
         } else {
@@ -95,16 +106,18 @@ static void put_row(const table_layout *table, FILE *out, const record *row, boo
 }
 
 /* The room that a cell needs, or is likely to once it has a value. */
-static size_t width_of(const table_layout *table, const table_column *entry, bool is_forecast)
+static size_t width_of(const table_layout *table, const char *title, cell value, bool is_forecast)
 {
-    cell value = entry->value;
-    if (is_forecast && strcmp(entry->head, "status") == 0) {
+    if (is_forecast && strcmp(title, "status") == 0) {
         return STATUS_WIDTH;
     }
     if (is_forecast && cell_is_empty(value) && value.kind >= CELL_VALUE) {
         /* As in 0.01230 and -0.001230 */
         int around = value.kind == CELL_INDEX ? 3 : 5;
-        return value.kind == CELL_ERROR ? ERROR_WIDTH : (size_t)value.most_digits + (size_t)around;
+        size_t width = (size_t)value.most_digits + (size_t)around;
+        return value.kind == CELL_ERROR ? ERROR_WIDTH
+               : width > UNKNOWN_WIDTH  ? width
+                                        : UNKNOWN_WIDTH;
     }
     if (is_forecast && cell_is_empty(value) && value.kind == CELL_NUMERAL) {
         return (size_t)table->digits + 5;
@@ -120,12 +133,15 @@ bool layout_fit(table_layout *table, const record *row, bool is_forecast)
     }
     for (size_t i = 0; table->format != FORMAT_CSV && i < table->count && i < row->width; i++) {
         column_layout *column = &table->columns[i];
-        size_t width = width_of(table, &row->columns[i], is_forecast);
-        size_t head = text_width(row->columns[i].head);
-        column->has_value |= width > 0 || !is_forecast;
-        width = width > head ? width : head;
-        column->width = width > column->width ? width : column->width;
-        column->is_text |= is_text(row->columns[i].value);
+        const char *title = column_title(&row->columns[i]);
+        for (size_t line = 0; line == 0 || line < row->lines; line++) {
+            cell value = cell_at(row, i, line);
+            size_t width = width_of(table, title, value, is_forecast);
+            column->has_value |= width > 0 || !is_forecast;
+            width = width > text_width(title) ? width : text_width(title);
+            column->width = width > column->width ? width : column->width;
+            column->is_text |= is_text(value);
+        }
     }
     return table->columns != NULL;
 }
@@ -176,13 +192,14 @@ static void put_rows(const table_layout *table, FILE *out, const text_block *blo
     }
 }
 
-bool write_rows(const table_layout *table, FILE *out, const document *doc, bool is_first)
+bool write_rows(const table_layout *table, FILE *out, const document *doc, const text_block *blocks,
+                bool is_first)
 {
     if (table->format == FORMAT_JSON) {
         fputs(is_first ? "\n" : ",\n", out);
         return write_json(out, &doc->root, false);
     }
-    put_rows(table, out, doc->blocks);
+    put_rows(table, out, blocks);
     return true;
 }
 

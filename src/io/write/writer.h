@@ -33,8 +33,10 @@ void layout_free(table_layout *table);
 
 void write_head(table_layout *table, FILE *out, const record *any_row);
 
-/* Those of one document. Several threads may write at once, each to its own `out`. */
-bool write_rows(const table_layout *table, FILE *out, const document *doc, bool is_first);
+/* Those of one document, whose table is `blocks`. Several threads may write at once, each to its
+ * own `out`. */
+bool write_rows(const table_layout *table, FILE *out, const document *doc, const text_block *blocks,
+                bool is_first);
 void write_foot(const table_layout *table, FILE *out);
 
 #endif
