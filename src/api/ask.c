@@ -144,7 +144,8 @@ static void answer(session *call)
                                           .user = call,
                                           .note = pass_note,
                                           .listener = call,
-                                          .stop = &call->is_stopped};
+                                          .is_stopped = session_is_stopped,
+                                          .asker = call};
     const option_value *budget = &job->problem->options[OPTION_BUDGET];
     bool started_clock = context_start(call->caller, budget->given ? budget->number : INFINITY);
     case_source cases = {0};
@@ -173,6 +174,8 @@ alphacalc_status alphacalc_ask(alphacalc_problem *problem, const char *command_n
                     .caller = &problem->caller,
                     .receive = receive,
                     .context = context,
+                    .thread = pthread_self(),
+                    .fraction = NAN,
                     .callers_locale = decimal_locale_begin()};
     problem->caller.message[0] = '\0';
     document_start(&call.memory, 0, false);

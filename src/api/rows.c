@@ -10,12 +10,14 @@
 
 #include <omp.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Rows are taken a round at a time. A round grows until it lasts ROUND_SECONDS, so that cheap rows
  * share the cost of starting it and slow ones still stream. It is cut into parts, each with its own
  * draft, several for each thread so that they finish together. */
 enum { MOST_SLOTS = 1024, MOST_PARTS = 256, PARTS_PER_THREAD = 16 };
 #define ROUND_SECONDS 0.1
+#define WATCH_SHARE 0.1
 
 typedef struct {
     document doc;
@@ -138,23 +140,38 @@ static bool work_on(rounds *run, slot *place, FILE *out)
     return written;
 }
 
+/* Only the calling thread can hear the receiver say stop, so it must not sleep at the barrier while
+ * others finish slow rows. It wakes late by at most WATCH_SHARE of its wait. */
+static void keep_watch(rounds *run)
+{
+    double start = omp_get_wtime();
+    while (run->done < run->count && !session_is_stopped(run->call)) {
+        usleep((useconds_t)(1e6 * smaller(WATCH_SHARE * (omp_get_wtime() - start), ROUND_SECONDS)));
+    }
+}
+
 static void work_on_round(rounds *run)
 {
     size_t parts = (size_t)run->threads * PARTS_PER_THREAD;
     parts = parts < MOST_PARTS ? parts : MOST_PARTS;
     parts = parts < run->count ? parts : run->count;
     draft drafts[MOST_PARTS];
-#pragma omp parallel for schedule(dynamic)                                                         \
-    num_threads(threads_granted(parts > 1 ? run->threads : 1))
-    for (size_t part = 0; part < parts; part++) {
-        locale_t outside = decimal_locale_begin();
-        bool is_whole = true;
-        draft_open(&drafts[part]);
-        for (size_t i = part * run->count / parts; i < (part + 1) * run->count / parts; i++) {
-            is_whole &= work_on(run, &run->slots[i], drafts[part].out);
+#pragma omp parallel num_threads(threads_granted(parts > 1 ? run->threads : 1))
+    {
+#pragma omp for schedule(dynamic) nowait
+        for (size_t part = 0; part < parts; part++) {
+            locale_t outside = decimal_locale_begin();
+            bool is_whole = true;
+            draft_open(&drafts[part]);
+            for (size_t i = part * run->count / parts; i < (part + 1) * run->count / parts; i++) {
+                is_whole &= work_on(run, &run->slots[i], drafts[part].out);
+            }
+            draft_close(&drafts[part], is_whole);
+            decimal_locale_end(outside);
         }
-        draft_close(&drafts[part], is_whole);
-        decimal_locale_end(outside);
+        if (omp_get_thread_num() == 0) {
+            keep_watch(run);
+        }
     }
     for (size_t part = 0; part < parts; part++) {
         session_send_draft(run->call, &drafts[part]);

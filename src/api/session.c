@@ -2,7 +2,11 @@
 
 #include "io/write/writer.h"
 
+#include <omp.h>
 #include <stdlib.h>
+
+/* Seconds between a receiver's chances to stop the work: too short for a person to notice. */
+#define LOOK_INTERVAL 0.1
 
 void session_send(session *call, alphacalc_part part, const record *content)
 {
@@ -15,10 +19,23 @@ void session_send(session *call, alphacalc_part part, const record *content)
 
 void session_progress(void *call, double fraction)
 {
+    ((session *)call)->fraction = fraction;
     alphacalc_field field = {"fraction",
                              isnan(fraction) ? ALPHACALC_FIELD_NULL : ALPHACALC_FIELD_REAL,
                              .number = fraction};
     session_send(call, ALPHACALC_PART_PROGRESS, &(record){.fields = &field, .count = 1});
+}
+
+bool session_is_stopped(void *call)
+{
+    session *self = call;
+    if (pthread_equal(pthread_self(), self->thread) && omp_get_wtime() >= self->next_look) {
+        if (self->next_look > 0) {
+            session_progress(self, self->fraction);
+        }
+        self->next_look = omp_get_wtime() + LOOK_INTERVAL;
+    }
+    return self->is_stopped;
 }
 
 static alphacalc_field text_field(const char *key, const char *text)

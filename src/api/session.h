@@ -4,6 +4,7 @@
 
 #include "commands/command.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 typedef struct {
@@ -17,7 +18,14 @@ typedef struct {
     void *context;
     locale_t callers_locale;
     atomic_bool is_stopped;
+    pthread_t thread; /* the caller's */
+    double fraction;  /* the last that was sent as progress */
+    double next_look; /* on the clock of omp_get_wtime(); 0 before the first */
 } session;
+
+/* For any thread. A receiver can say stop only when it is called, so on the calling thread this
+ * repeats the last progress now and then. */
+bool session_is_stopped(void *call);
 
 /* All are for the calling thread. Once the receiver has said stop, nothing more is handed on. */
 void session_send(session *call, alphacalc_part part, const record *content);

@@ -58,9 +58,14 @@ void context_finish(call_context *caller, bool started_clock)
     }
 }
 
+bool context_is_stopped(const call_context *caller)
+{
+    return caller->is_stopped && caller->is_stopped(caller->asker);
+}
+
 double context_seconds_left(const call_context *caller)
 {
-    if (caller->stop && *caller->stop) {
+    if (context_is_stopped(caller)) {
         return 0;
     }
     return caller->deadline > 0 ? caller->deadline - processor_seconds() : INFINITY;

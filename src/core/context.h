@@ -18,8 +18,9 @@ typedef struct {
     void *user;
     void (*note)(void *listener, const char *text);
     void *listener;
-    double deadline;         /* on the clock of processor_seconds(); 0 for none */
-    const atomic_bool *stop; /* once it is true, no time is left; or NULL */
+    double deadline;                 /* on the clock of processor_seconds(); 0 for none */
+    bool (*is_stopped)(void *asker); /* for any thread; or NULL */
+    void *asker;
     char message[2048];
     /* After INACCURATE from a question: what is known of its result, and of rho. */
     interval known, known_rho;
@@ -51,7 +52,18 @@ double processor_seconds(void);
 bool context_start(call_context *caller, double budget);
 void context_finish(call_context *caller, bool started_clock);
 
-/* Infinite without a deadline, and 0 or less once it has passed. */
+/* Whether the caller no longer wants the answer. Work that may last a second looks often, on any
+ * thread, either here or in context_seconds_left(). It may then fail in any way. */
+bool context_is_stopped(const call_context *caller);
+
+/* The same for turn number `turn` of a loop whose turns are too short for a look at the clock. */
+static inline bool context_stops_at(const call_context *caller, size_t turn)
+{
+    enum { TURNS_PER_LOOK = 1024 };
+    return turn % TURNS_PER_LOOK == 0 && context_is_stopped(caller);
+}
+
+/* Infinite without a deadline, and 0 or less once it has passed or the work is stopped. */
 double context_seconds_left(const call_context *caller);
 
 #endif

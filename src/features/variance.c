@@ -152,9 +152,11 @@ alphacalc_status features_exact_variance_end(const setting *run, alphacalc_estim
         return ALPHACALC_OK;
     }
     /* Like reading the data, this comes before any question, and has no deadline. */
+    call_context unhurried = *run->caller;
+    unhurried.deadline = 0;
+    allowance work = {.left = INFINITY, .caller = &unhurried};
     alphacalc_estimate unknown;
-    alphacalc_status status =
-        solve(renewal_open_threshold, renewal_root, run, (allowance){.left = INFINITY}, &unknown);
+    alphacalc_status status = solve(renewal_open_threshold, renewal_root, run, work, &unknown);
     eta->value = exp(-unknown.value) / axis_curvature(run, 0);
     eta->error = eta->value * (expm1(unknown.error) + 4 * DBL_EPSILON);
     if (status == ALPHACALC_NONE) {

@@ -236,7 +236,8 @@ alphacalc_status chain_regeneration(mpfr_ptr result, const exact_schedule *exact
     MPFR_DECL_INIT(one, 2);
     mpfr_set_ui(one, 1, NEAR);
     mpfr_set_zero(result, 1);
-    for (size_t home = 0; home < states && !mpfr_inf_p(result); home++) {
+    for (size_t home = 0;
+         home < states && !mpfr_inf_p(result) && !context_is_stopped(exact->run->caller); home++) {
         context_progress(exact->run->caller, (double)home / (double)states);
         if (sum_paths_to(&system, home, one)) {
             add_product(&system, result, shares + home, system.solution + home);

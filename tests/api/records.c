@@ -86,6 +86,33 @@ TEST(rows_stream_in_order_until_the_receiver_stops_them)
     assert_true(heard.parts[ALPHACALC_PART_PROGRESS] > 0);
 }
 
+static int stop_at_progress(void *context, alphacalc_part part, const alphacalc_record *record)
+{
+    (void)record;
+    bool *has_stopped = context;
+    assert_false(*has_stopped);
+    assert_int_equal(omp_get_thread_num(), 0);
+    *has_stopped = part == ALPHACALC_PART_PROGRESS;
+    return *has_stopped;
+}
+
+/* Each would take hours. */
+TEST(a_receiver_stops_work_within_one_answer)
+{
+    static const char *const endless[] = {
+        "d=20 b=4 method=mc samples=1e12",
+        "spectrum=1,0.5 b=2 tol=1e-6",
+        "spectrum=1,0.5 b=2 vary=tol=0.3,1e-6 threads=2",
+    };
+    for (size_t i = 0; i < LENGTH(endless); i++) {
+        alphacalc_problem *problem = problem_from("%s", endless[i]);
+        bool has_stopped = false;
+        alphacalc_ask(problem, "solve", stop_at_progress, &has_stopped);
+        assert_true(has_stopped);
+        alphacalc_free(problem);
+    }
+}
+
 TEST(a_fault_is_a_status_and_a_note)
 {
     listener heard = ask("plot", problem_from("d=1"), NULL, (listener){0}, ALPHACALC_BAD_INPUT);
@@ -169,6 +196,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_answer_is_data_and_text_only_on_request),
         cmocka_unit_test(rows_stream_in_order_until_the_receiver_stops_them),
+        cmocka_unit_test(a_receiver_stops_work_within_one_answer),
         cmocka_unit_test(a_fault_is_a_status_and_a_note),
         cmocka_unit_test(a_figure_shows_only_what_was_computed),
         cmocka_unit_test(a_file_is_read_as_its_options_say),

@@ -89,7 +89,9 @@ static alphacalc_status evaluate(rate *source, double s, growth *result)
     gaussian_rate *self = (gaussian_rate *)source;
     double rule_error = 0;
     alphacalc_status status = ALPHACALC_OK;
-    if (self->panels) {
+    if (context_is_stopped(self->run->caller)) {
+        status = ALPHACALC_INACCURATE;
+    } else if (self->panels) {
         bool of_h = s > 0 && self->run->plan.law != LAW_CYCLE;
         status = panels_evaluate(self->panels, self->method, s, of_h, &rule_error);
         self->terms =

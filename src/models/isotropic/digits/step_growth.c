@@ -196,7 +196,9 @@ alphacalc_status step_growths(mpfr_ptr growths, const setting *run, mpq_srcptr t
                 context_progress(run->caller, (double)j / (double)count);
             }
             if (worst >= ALPHACALC_OK) {
-                worst = step_growth(growths + j, run->d, run->b, t + j, s, bits);
+                worst = context_is_stopped(run->caller)
+                            ? ALPHACALC_INACCURATE
+                            : step_growth(growths + j, run->d, run->b, t + j, s, bits);
             }
         }
         if (!is_caller) { /* the caller has a scope already, and will need its caches again */

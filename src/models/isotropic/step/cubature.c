@@ -144,7 +144,8 @@ static alphacalc_status evaluate(step_method *base, step_point *points, size_t c
     reduction(min : worst)
     // clang-format on
     for (size_t i = 0; i < count; i++) {
-        alphacalc_status status = integrate(self, &points[i], s);
+        alphacalc_status status =
+            context_is_stopped(run->caller) ? ALPHACALC_INACCURATE : integrate(self, &points[i], s);
         worst = status < worst ? status : worst;
         if (omp_get_thread_num() == 0) {
             context_progress(run->caller, (double)(i + 1) / (double)count);

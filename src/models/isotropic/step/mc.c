@@ -42,11 +42,12 @@ static void weigh_cells(proposal *law)
 
 /* One draw of X from each of `strata` equally likely ranges. Y's place starts at random and moves
  * on by the golden section: each is uniform, and together they are spread evenly. */
-static void add_round(const proposal *law, gsl_rng *generator, size_t strata, double sums[TERMS])
+static void add_round(const proposal *law, gsl_rng *generator, size_t strata, double sums[TERMS],
+                      const call_context *caller)
 {
     double place = gsl_rng_uniform(generator);
     size_t i = 0;
-    for (size_t stratum = 0; stratum < strata; stratum++) {
+    for (size_t stratum = 0; stratum < strata && !context_stops_at(caller, stratum); stratum++) {
         double level = ((double)stratum + gsl_rng_uniform(generator)) / (double)strata;
         while (i + 1 < law->mesh.count && law->below[i + 1] <= level) {
             i++;
@@ -76,7 +77,8 @@ static alphacalc_status sample(const sampler *self, step_point *point, double s)
         random_stream stream;
         gsl_rng *generator = random_start(&stream, run->seed, batch);
         for (int round = 0; round < ROUNDS; round++) {
-            add_round(&law, generator, (self->draws + ROUNDS - 1) / ROUNDS, batches.of[batch]);
+            add_round(&law, generator, (self->draws + ROUNDS - 1) / ROUNDS, batches.of[batch],
+                      run->caller);
         }
     }
     return sampler_pool(self, &law.f.form, &batches, point);

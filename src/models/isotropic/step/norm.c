@@ -231,7 +231,7 @@ static bool run_batch(const sampler *self, norm_point *points, size_t count, siz
     random_stream stream;
     gsl_rng *generator = random_start(&stream, self->run->seed, batch);
     double share = 1 / (double)self->draws;
-    for (size_t i = 0; i < self->draws; i++) {
+    for (size_t i = 0; i < self->draws && !context_stops_at(self->run->caller, i); i++) {
         double level = share * ((double)i + gsl_rng_uniform_pos(generator));
         sample draw = draw_sample(self->run, generator, smaller(level, 1 - ROUNDOFF), space);
         for (norm_point *point = points; point < points + count; point++) {
