@@ -67,7 +67,8 @@ alphacalc_status figure_check(const request *job)
     if (has_orders && job->view.shown_count == 0 && job->orders.count > 0) {
         curves = points / (double)job->orders.count;
     }
-    return check_shape(job, has_orders ? 1 : axes, curves, points, job->kind == &sweep_command);
+    return check_shape(job, has_orders ? 1 : axes, curves, points,
+                       job->kind == &sweep_command || job->kind == &solve_command);
 }
 
 /* What all rows share, and what moves with x without being shown. */

@@ -56,7 +56,8 @@ static void say_what_it_holds(const arrangement *plan)
         note = document_print(doc, "%s%s %s", note, i ? "," : "", rows->results[i].key);
     }
     const char *shared = spell_shared(plan, NULL, false);
-    bool is_evident = rows->job->view.shown_count > 0 || rows->job->kind == &sweep_command;
+    bool is_evident = rows->job->view.shown_count > 0 || rows->job->kind == &sweep_command ||
+                      rows->job->kind == &solve_command;
     if (*shared || !is_evident) {
         document_add_note(doc, ALPHACALC_OK,
                           document_print(doc, "%s%s%s", note, *shared ? ", at " : "", shared));

@@ -1,5 +1,13 @@
 #include "commands/outcome.h"
 
+static alphacalc_status begin(request *job, document *doc)
+{
+    static const char *const headline[] = {"alpha", NULL};
+    (void)doc;
+    job->headline = headline;
+    return ALPHACALC_OK;
+}
+
 static void answer(question *q)
 {
     record *row = &q->doc->root;
@@ -22,6 +30,8 @@ const command solve_command = {
      "alphacalc solve --schedule cyclic --eta 0.3 --range 0.05 --d 20 --b 4 --format json\n"
      "alphacalc solve --d 1 --b 1 --eta 1 --digits 40\n"
      "alphacalc solve --data table.csv --target y --standardize --intercept --b 8 --budget 10\n"},
-    .takes = {[OPTION_DIGITS] = true},
+    .takes =
+        {[OPTION_DIGITS] = true, [OPTION_VARY] = true, [OPTION_CASES] = true, [OPTION_PLOT] = true},
+    .begin = begin,
     .answer = answer,
 };
