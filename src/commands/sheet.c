@@ -167,7 +167,10 @@ static const sheet_value *share(sheet *rows, sheet_input *input, cell value)
     if (made) {
         *made = (sheet_value){document_keep_cell(rows->memory, value), ++input->count};
         rows->memory->out_of_memory |= !tsearch(made, &input->tree, compare_values);
-        input->is_numeric &= value.kind == CELL_EXACT && !cell_is_empty(value);
+        /* A seed is a numeral. */
+        bool is_numeral = value.kind == CELL_NUMERAL && value.text;
+        made->value.number.value = is_numeral ? strtod(value.text, NULL) : value.number.value;
+        input->is_numeric &= is_numeral || (value.kind == CELL_EXACT && !cell_is_empty(value));
     }
     return found ? *found : made;
 }

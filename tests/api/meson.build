@@ -1,4 +1,4 @@
-unit_tests = ['records']
+unit_tests = ['figures', 'records']
 
 test(
   'api/memory',

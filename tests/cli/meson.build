@@ -1,4 +1,4 @@
-unit_tests = ['commands', 'sweep', 'rows', 'budget', 'formats', 'manual', 'spikes']
+unit_tests = ['commands', 'sweep', 'rows', 'budget', 'formats', 'tables', 'plots', 'manual', 'spikes']
 slow_tests = ['claims', 'limits']
 
 runner = static_library(

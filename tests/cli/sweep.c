@@ -1,7 +1,5 @@
 #include "cli/run.h"
 
-#include <string.h>
-
 TEST(rows_come_in_order_whatever_the_threads)
 {
     const char *sweep = "alphacalc sweep --vary schedule=constant,markov --vary eta=0.2:0.4:301 "
@@ -71,41 +69,6 @@ TEST(a_closed_pipe_is_quiet_and_a_full_disk_exits_4)
     assert_contains(result.err, "No space");
 }
 
-#define CURVES "alphacalc sweep --vary schedule=constant,iid --vary eta=0.2:0.35:9 --d 20 --b 4"
-
-TEST(plots_have_the_type_of_their_name)
-{
-    assert_contains(
-        shell(CURVES " --plot a.svg >/dev/null && tail -c 3000 a.svg; grep -o 'α = 2' a.svg").out,
-        "α = 2");
-    assert_string_equal(
-        shell("alphacalc h --s 0:9:10 --d 20 --b 4 --plot a.pdf >/dev/null && head -c 4 a.pdf").out,
-        "%PDF");
-    assert_string_equal(shell("alphacalc sweep --vary b=1:9:9 --vary eta=0.1:0.9:9 --d 20 --plot "
-                              "a.PNG >/dev/null && head -c 4 a.PNG")
-                            .out,
-                        "\x89PNG");
-    ran result =
-        shell(CURVES " --plot \"x'; system('touch ran') #\\`touch ran\\`.svg\" >/dev/null && ls");
-    assert_int_equal(result.code, 0);
-    assert_null(strstr(result.out, "\nran\n"));
-}
-
-TEST(a_plot_that_fails_or_is_interrupted_leaves_the_old_file)
-{
-    ran result =
-        shell("a=$(type -p alphacalc); PATH=/absent \"$a\" h --s 1,2 --d 2 --b 1 --plot b.svg");
-    assert_int_equal(result.code, 4);
-    assert_contains(result.err, "gnuplot-nox");
-    assert_int_equal(shell(CURVES " --plot absent/b.svg").code, 4);
-    /* This gnuplot gets as far as half a picture, and then Ctrl-C arrives. */
-    write_file("gnuplot",
-               "#!/bin/sh\ngrep -q '^plot' || exit 0\necho '<svg'\nkill -INT $PPID\nexit 1\n");
-    result = shell("mkdir out; echo old >out/b.svg; chmod +x gnuplot; PATH=$PWD:$PATH " CURVES
-                   " --plot out/b.svg >/dev/null; rm gnuplot; ls out; cat out/b.svg");
-    assert_string_equal(result.out, "b.svg\nold\n");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,8 +77,6 @@ int main(void)
         cmocka_unit_test(a_bad_row_is_reported_and_the_others_are_answered),
         cmocka_unit_test(csv_output_can_be_read_back_as_cases),
         cmocka_unit_test(a_closed_pipe_is_quiet_and_a_full_disk_exits_4),
-        cmocka_unit_test(plots_have_the_type_of_their_name),
-        cmocka_unit_test(a_plot_that_fails_or_is_interrupted_leaves_the_old_file),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }
