@@ -18,7 +18,7 @@
 #define LINE 1.3
 #define SAMPLE 3.0
 #define ENTRY_GAP 0.9
-#define UNDER_PANEL 3.2
+#define UNDER_PANEL 3.45
 
 /* In ems, of DejaVu Sans, which is the widest of the usual sans-serif fonts. */
 static double width_of(const char *tex, size_t length)

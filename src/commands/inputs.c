@@ -8,6 +8,9 @@
 /* A list that came from a file is repeated in JSON only up to this length. */
 enum { LONGEST_ECHO = 1000 };
 
+/* Significant digits of an input in words, and of a default in the title of a figure. */
+enum { INPUT_DIGITS = 10, TITLE_DIGITS = 4 };
+
 /* Mean stepsizes that are nearer than this, relative, differ only by rounding. */
 #define SAME_MEAN 1e-9
 
@@ -274,17 +277,24 @@ bool is_plain_input(option_id id, double value)
     return (id == OPTION_SIGMA && value == 1) || (id == OPTION_LEVELS && value == 2);
 }
 
-const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *left_out)
+static const char *list_inputs(document *doc, alphacalc_problem *problem, const bool *left_out,
+                               int default_digits)
 {
     const char *words = "";
     for (option_id id = OPTION_D; id < OPTION_METHOD; id++) {
         double value = input_number(problem, id);
         if (!(left_out && left_out[id]) && !isnan(value) && !is_plain_input(id, value)) {
-            words = document_print(doc, "%s%s%s = %.10g", words, *words ? ", " : "", symbol_of(id),
-                                   value);
+            int digits = problem_input(problem, id)->is_default ? default_digits : INPUT_DIGITS;
+            words = document_print(doc, "%s%s%s = %.*g", words, *words ? ", " : "", symbol_of(id),
+                                   digits, value);
         }
     }
     return words;
+}
+
+const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *left_out)
+{
+    return list_inputs(doc, problem, left_out, INPUT_DIGITS);
 }
 
 const char *spell_title(document *doc, alphacalc_problem *problem, const bool *left_out)
@@ -292,7 +302,7 @@ const char *spell_title(document *doc, alphacalc_problem *problem, const bool *l
     const char *path =
         left_out[OPTION_DATA_FILE] ? NULL : option_text(&problem->options[OPTION_DATA_FILE]);
     const char *name = path && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    const char *inputs = typeset_math(doc, spell_inputs(doc, problem, left_out));
+    const char *inputs = typeset_math(doc, list_inputs(doc, problem, left_out, TITLE_DIGITS));
     return document_print(doc, "%s%s%s", name ? typeset_text(doc, name) : "",
                           name && *inputs ? ", " : "", inputs);
 }
