@@ -123,9 +123,10 @@ static void add_tables(const question *q, const tail_answer *found)
     }
     for (const law_level *level = law->levels; level < law->levels + law->level_count; level++) {
         record *row = record_new(doc);
-        record_add(row, NULL, "‖x‖ above", FOR_PEOPLE,
+        /* The level that was computed from the other has a key, and so is rounded. */
+        record_add(row, level->kind == OF_LOSS ? "distance" : NULL, "‖x‖ above", FOR_PEOPLE,
                    exact_cell(level_as(q, found, level, OF_DISTANCE).at.value));
-        record_add(row, NULL, "loss / best", FOR_PEOPLE,
+        record_add(row, level->kind == OF_LOSS ? NULL : "loss_ratio", "loss / best", FOR_PEOPLE,
                    exact_cell(level_as(q, found, level, OF_LOSS).at.value));
         add_level_results(q, row, FOR_PEOPLE, level);
         record_add(row, NULL, "from", has_extrapolated ? FOR_PEOPLE : 0,

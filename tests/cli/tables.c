@@ -150,6 +150,9 @@ TEST(rounded_inputs_still_name_their_rows)
     assert_string_equal(shell("%s eta=0.1:0.4:3:log --vary sigma=1 | xargs", sweep).out,
                         "η 0.1 0.2 0.4\n");
     assert_string_equal(shell("%s eta=0.1:0.2:3:log | xargs", sweep).out, "η 0.1 0.141 0.2\n");
+    const char *levels = shell("alphacalc tail --d 20 --b 4 --round 2 --spike 100.0625").out;
+    assert_contains(levels, " 9.95 ");
+    assert_contains(levels, " 100.0625 ");
     assert_string_equal(shell("%s eta=0.2:0.2000001:70 | sort -u | wc -l", sweep).out, "71\n");
     assert_int_equal(
         shell("cmp <(%s eta=0.1:0.2:9:log --format csv) <(alphacalc sweep --d 20 --b 4 "
@@ -189,6 +192,14 @@ TEST(cases_pivot_by_an_option_or_a_label)
     write_file("cases.csv", "schedule,b,eta,momentum\nconstant,2,0.15,\niid,4,0.15,0.5\n");
     assert_contains(shell("%s --pivot schedule", sweep).out,
                     "constant, b = 2, no β  iid, b = 4, β = 0.5\n");
+}
+
+TEST(labels_reach_latex_as_they_were_typed)
+{
+    write_file("cases.csv", "run,b\nγΩ --x---y?`,4\n");
+    assert_contains(
+        shell("alphacalc sweep --cases cases.csv --d 20 --pivot run --format latex").out,
+        "$\\gamma$$\\Omega$ -{}-x-{}-{}-y?{}`");
 }
 
 TEST(two_rows_in_one_cell_are_refused_by_name)
@@ -242,6 +253,7 @@ int main(void)
         cmocka_unit_test(rounded_inputs_still_name_their_rows),
         cmocka_unit_test(show_picks_columns_of_csv),
         cmocka_unit_test(cases_pivot_by_an_option_or_a_label),
+        cmocka_unit_test(labels_reach_latex_as_they_were_typed),
         cmocka_unit_test(two_rows_in_one_cell_are_refused_by_name),
         cmocka_unit_test(bad_input_names_its_cause),
     };

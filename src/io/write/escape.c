@@ -81,10 +81,38 @@ static const char *const latex_spellings[][2] = {
     {"λ", "$\\lambda$"},
     {"ρ", "$\\rho$"},
     {"σ", "$\\sigma$"},
+    {"γ", "$\\gamma$"},
+    {"δ", "$\\delta$"},
+    {"ε", "$\\varepsilon$"},
+    {"ζ", "$\\zeta$"},
+    {"θ", "$\\theta$"},
+    {"ι", "$\\iota$"},
+    {"κ", "$\\kappa$"},
+    {"μ", "$\\mu$"},
+    {"ν", "$\\nu$"},
+    {"ξ", "$\\xi$"},
+    {"π", "$\\pi$"},
+    {"τ", "$\\tau$"},
+    {"υ", "$\\upsilon$"},
+    {"φ", "$\\varphi$"},
+    {"χ", "$\\chi$"},
+    {"ψ", "$\\psi$"},
+    {"ω", "$\\omega$"},
+    {"Γ", "$\\Gamma$"},
+    {"Δ", "$\\Delta$"},
+    {"Θ", "$\\Theta$"},
+    {"Λ", "$\\Lambda$"},
+    {"Ξ", "$\\Xi$"},
+    {"Π", "$\\Pi$"},
+    {"Σ", "$\\Sigma$"},
+    {"Φ", "$\\Phi$"},
+    {"Ψ", "$\\Psi$"},
+    {"Ω", "$\\Omega$"},
     {"≥", "$\\ge$"},
     {"≤", "$\\le$"},
     {"±", "$\\pm$"},
     {"−", "$-$"},
+    {"–", "\\textendash{}"},
     {"½", "$1/2$"},
     {"<", "$<$"},
     {">", "$>$"},
@@ -116,6 +144,11 @@ void put_latex(FILE *out, const char *text)
         } else if (isascii((unsigned char)*text)) {
             fputs(strchr("#$%&_{}", *text) ? "\\" : "", out);
             put_printable(out, *text++);
+            /* TeX would join these into a dash, or a Spanish mark. */
+            fputs((text[-1] == '-' && *text == '-') || (strchr("!?", text[-1]) && *text == '`')
+                      ? "{}"
+                      : "",
+                  out);
         } else {
             /* Plain LaTeX can set the accented letters of Latin-1, and stops at most others. */
             int latin = *text == '\xc3' && is_continuation(text[1]);
