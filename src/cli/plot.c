@@ -9,6 +9,8 @@
 /* Widths are in points. */
 #define LEVEL_STYLE "lines lw 0.6 lc '#666666' dt (6,3)"
 #define CONTOUR_STYLE "lines lw 1 lc 'black'"
+#define HATCHING_STYLE "lines lw 0.5 lc '#666666'"
+#define HATCHED_STYLE "boxes fs pattern 5 lc '#666666' lw 0.5"
 #define CURVE_WIDTH 1.2
 #define ERROR_OPACITY 0.22
 
@@ -230,6 +232,9 @@ static void draw_phases(page *paper)
         const alphacalc_field *contour = get(item(panels, i), "contour");
         page_list(paper, contour ? get(contour->record, "name_tex")->text : "", CONTOUR_STYLE,
                   false);
+        const alphacalc_field *hatching = get(item(panels, i), "hatching");
+        page_list(paper, hatching ? get(hatching->record, "name_tex")->text : "", HATCHED_STYLE,
+                  false);
     }
     page_begin(paper);
     size_t across = (size_t)get(figure, "columns")->number;
@@ -241,6 +246,7 @@ static void draw_phases(page *paper)
     for (size_t i = 0; i < panels->count; i++) {
         const alphacalc_record *panel = item(panels, i);
         const alphacalc_field *contour = get(panel, "contour");
+        const alphacalc_field *hatching = get(panel, "hatching");
         size_t row = i / across;
         double left = room.left + width * (double)(i % across);
         double top = room.top - height * (double)row;
@@ -253,10 +259,14 @@ static void draw_phases(page *paper)
         if (contour) {
             put_block(paper->script, "contour", 0, contour->record, "y", "y", NULL);
         }
+        if (hatching) {
+            put_block(paper->script, "hatching", 0, hatching->record, "y", "y", NULL);
+        }
         /* Without borders, seams would show between the boxes. */
         fprintf(paper->script,
                 "plot $cells every ::1 using 1:3:1:2:3:4:5 with boxxyerror fs solid border lw 0.3 "
-                "lc rgb variable notitle, %s",
+                "lc rgb variable notitle, %s%s",
+                hatching ? "$hatching0 with " HATCHING_STYLE " notitle, " : "",
                 contour ? "$contour0 with " CONTOUR_STYLE " notitle, " : "");
         page_end_plot(paper, i + 1 == panels->count);
     }

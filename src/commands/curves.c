@@ -36,6 +36,17 @@ static const height_kind height_kinds[] = {
     {"eta_stable", "η at which stationarity ends", NULL, NAN, INFINITY},
 };
 
+static const struct {
+    const char *name, *colour;
+    bool is_below; /* the heights */
+} stretch_kinds[GAP_OTHER] = {
+    [GAP_UNSTABLE] = {"unstable", "#f5cdc8", true},
+    [GAP_LIGHT] = {"light tail", "#f7ecb5", false},
+    [GAP_INACCURATE] = {"inaccurate", "#d8cfee", false},
+    [GAP_OPEN_ABOVE] = {"no upper bound", "#a796d4", false},
+    [GAP_OPEN_BELOW] = {"no lower bound", "#a796d4", true},
+};
+
 typedef struct {
     const char *name;
     size_t count;
@@ -181,9 +192,9 @@ static double reach_of(const curve *line, chart_scale across, size_t point, size
     return own + clamp((position_of(across, line->x[neighbour]) - own) / 2, -OVERHANG, OVERHANG);
 }
 
-/* Each curve gets a lane of its own, outside the heights: below them where it is unstable, and
- * above where its tail is light. Returns how many lanes there are. */
-static size_t add_stretches(record *list, const curve *curves, size_t count, gap_kind kind,
+/* Each curve gets a lane of its own, below the heights or above them, for where it has none.
+ * Returns how many lanes there are. */
+static size_t add_stretches(record *list, const curve *curves, size_t count, bool is_below,
                             chart_scale across, chart_scale up)
 {
     size_t lanes = 0;
@@ -196,16 +207,16 @@ static size_t add_stretches(record *list, const curve *curves, size_t count, gap
             while (end < line->count && line->gaps[end] == line->gaps[first]) {
                 end++;
             }
-            if (line->gaps[first] != kind) {
+            gap_kind kind = line->gaps[first];
+            if (kind == GAP_OTHER || stretch_kinds[kind].is_below != is_below) {
                 continue;
             }
             double from = reach_of(line, across, first, first > 0 ? first - 1 : first);
             double to = reach_of(line, across, end - 1, end < line->count ? end : end - 1);
             double lack = larger(SHORTEST - (to - from), 0) / 2;
-            bool is_below = kind == GAP_UNSTABLE;
             record *stretch = record_nest(list, NULL);
-            typeset_put(stretch, "name", is_below ? "unstable" : "light tail");
-            record_put(stretch, "colour", text_cell(is_below ? "#f5cdc8" : "#f7ecb5"));
+            typeset_put(stretch, "name", stretch_kinds[kind].name);
+            record_put(stretch, "colour", text_cell(stretch_kinds[kind].colour));
             record_put(stretch, "series", exact_cell((double)index));
             record_put(stretch, "from", exact_cell(value_at(across, larger(from - lack, 0))));
             record_put(stretch, "to", exact_cell(value_at(across, smaller(to + lack, 1))));
@@ -268,8 +279,8 @@ void add_curves(const question *q, const figure *picture)
         chart_level(chart, kind.level, kind.level_label);
     }
     record *stretches = record_list(chart, "stretches");
-    double below = (double)add_stretches(stretches, curves, count, GAP_UNSTABLE, across, up);
-    double above = (double)add_stretches(stretches, curves, count, GAP_LIGHT, across, up);
+    double below = (double)add_stretches(stretches, curves, count, true, across, up);
+    double above = (double)add_stretches(stretches, curves, count, false, across, up);
     below = below > 0 ? LANE * (below + 0.4) : 0;
     above = above > 0 ? LANE * (above + 0.4) : 0;
     up.ticked = up.limits;

@@ -17,8 +17,15 @@ gap_kind gap_of(cell result)
     if (is_status(result, ALPHACALC_UNSTABLE) || is_status(result, ALPHACALC_BORDERLINE)) {
         return GAP_UNSTABLE;
     }
-    bool is_light = is_status(result, ALPHACALC_LIGHT) || is_status(result, ALPHACALC_ABOVE_LIMIT);
-    return is_light ? GAP_LIGHT : GAP_OTHER;
+    if (is_status(result, ALPHACALC_LIGHT) || is_status(result, ALPHACALC_ABOVE_LIMIT)) {
+        return GAP_LIGHT;
+    }
+    if (!is_status(result, ALPHACALC_INACCURATE)) {
+        return GAP_OTHER;
+    }
+    bool has_low = result.is_bracket && isfinite(result.known.low);
+    bool has_high = result.is_bracket && isfinite(result.known.high);
+    return has_low == has_high ? GAP_INACCURATE : has_low ? GAP_OPEN_ABOVE : GAP_OPEN_BELOW;
 }
 
 const char *input_label(const sheet_input *input)

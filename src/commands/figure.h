@@ -28,7 +28,14 @@ static inline double figure_coordinate(const figure *picture, size_t row, size_t
 }
 
 /* Why a row has no height. */
-typedef enum { GAP_UNSTABLE, GAP_LIGHT, GAP_OTHER } gap_kind;
+typedef enum {
+    GAP_UNSTABLE,
+    GAP_LIGHT,
+    GAP_INACCURATE, /* with both ends of a bracket, or neither */
+    GAP_OPEN_ABOVE,
+    GAP_OPEN_BELOW,
+    GAP_OTHER
+} gap_kind;
 gap_kind gap_of(cell result);
 
 const char *input_label(const sheet_input *input);

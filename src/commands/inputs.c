@@ -11,6 +11,9 @@ enum { LONGEST_ECHO = 1000 };
 /* Significant digits of an input in words, and of a default in the title of a figure. */
 enum { INPUT_DIGITS = 10, TITLE_DIGITS = 4 };
 
+/* More would not fit in a line of a title. */
+enum { TITLE_EIGENVALUES = 4 };
+
 /* Mean stepsizes that are nearer than this, relative, differ only by rounding. */
 #define SAME_MEAN 1e-9
 
@@ -297,18 +300,57 @@ const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *
     return list_inputs(doc, problem, left_out, INPUT_DIGITS);
 }
 
+static const char *joined(document *doc, const char *first, const char *second)
+{
+    return document_print(doc, "%s%s%s", first, *first && *second ? ", " : "", second);
+}
+
+/* A file's name, or a spectrum that was typed. */
+static const char *name_features(document *doc, alphacalc_problem *problem, const bool *left_out)
+{
+    static const option_id files[] = {OPTION_DATA_FILE, OPTION_SPECTRUM_FILE};
+    for (size_t i = 0; i < LENGTH(files); i++) {
+        const char *path = option_text(&problem->options[files[i]]);
+        if (path) {
+            const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+            return left_out[files[i]] ? "" : typeset_text(doc, name);
+        }
+    }
+    const alphacalc_input *spectrum = problem_input(problem, OPTION_SPECTRUM);
+    if (!spectrum || left_out[OPTION_SPECTRUM] || left_out[OPTION_SPECTRUM_FILE]) {
+        return "";
+    }
+    if (spectrum->rows > TITLE_EIGENVALUES) {
+        return document_print(doc, "%zu eigenvalues", spectrum->rows);
+    }
+    const char *list = "";
+    for (size_t i = 0; i < spectrum->rows; i++) {
+        list = joined(doc, list, spell(exact_cell(spectrum->values[i])).text);
+    }
+    return document_print(doc, "spectrum (%s)", list);
+}
+
 const char *spell_title(document *doc, alphacalc_problem *problem, const bool *left_out)
 {
-    const char *path =
-        left_out[OPTION_DATA_FILE] ? NULL : option_text(&problem->options[OPTION_DATA_FILE]);
-    const char *name = path && strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    const char *inputs = typeset_math(doc, list_inputs(doc, problem, left_out, TITLE_DIGITS));
-    return document_print(doc, "%s%s%s", name ? typeset_text(doc, name) : "",
-                          name && *inputs ? ", " : "", inputs);
+    /* Words that change the answer as much as a number does. */
+    static const struct {
+        option_id id;
+        const char *value, *name;
+    } words[] = {{OPTION_NESTEROV, "true", "Nesterov"}, {OPTION_LOSS, "mse", "MSE"}};
+    const char *title =
+        joined(doc, name_features(doc, problem, left_out),
+               typeset_math(doc, list_inputs(doc, problem, left_out, TITLE_DIGITS)));
+    for (size_t i = 0; i < LENGTH(words); i++) {
+        const char *value = left_out[words[i].id] ? NULL : input_word(problem, words[i].id);
+        title =
+            joined(doc, title, value && strcmp(value, words[i].value) == 0 ? words[i].name : "");
+    }
+    return title;
 }
 
 const char *spell_own_title(const question *q)
 {
     bool left_out[OPTION_COUNT] = {[OPTION_ETA] = request_has_list(q->job)};
-    return spell_title(q->doc, q->problem, left_out);
+    const char *word = request_has_list(q->job) ? NULL : input_word(q->problem, OPTION_SCHEDULE);
+    return joined(q->doc, word ? word : "", spell_title(q->doc, q->problem, left_out));
 }

@@ -50,8 +50,8 @@ bool is_plain_input(option_id id, double value);
 /* Such as "d = 20, b = 4, η = 0.288", but for those in `left_out`, which may be NULL. */
 const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *left_out);
 
-/* Those inputs after the name of a table's file, as TeX for a figure; and the same for one problem,
- * in which a list has no one stepsize. */
+/* Those inputs after the name of the features, as TeX for a figure; and the same after the schedule
+ * of one problem, in which a list has no name and no one stepsize. */
 const char *spell_title(document *doc, alphacalc_problem *problem, const bool *left_out);
 const char *spell_own_title(const question *q);
 

@@ -19,6 +19,9 @@ static const struct {
 #define PANEL_HEIGHT 2.2
 #define PAIR_WIDTH 6.4
 
+/* Across a panel: more would merge into a grey at half a column's width. */
+enum { MOST_DIAGONALS = 20 };
+
 typedef struct {
     double *values; /* rising */
     size_t count;
@@ -55,15 +58,29 @@ static size_t place_of(cell_axis along, double value)
     return (size_t)(found - along.values);
 }
 
-static double phase_of(cell index)
+static double phase_at(double alpha)
 {
-    gap_kind gap = gap_of(index);
-    double alpha = gap == GAP_UNSTABLE ? 0 : gap == GAP_LIGHT ? INFINITY : index.number.value;
     size_t phase = 0;
     while (alpha > phases[phase].up_to) {
         phase++;
     }
     return isnan(alpha) ? NAN : (double)phase;
+}
+
+/* A bracket has a phase if it lies within one. An alpha between 2 and 4 is not 2 itself, but one
+ * from 0 may be unstable. */
+static double phase_of(cell index)
+{
+    gap_kind gap = gap_of(index);
+    if (gap == GAP_UNSTABLE || gap == GAP_LIGHT) {
+        return phase_at(gap == GAP_LIGHT ? INFINITY : 0);
+    }
+    if (!isnan(index.number.value) || !index.is_bracket) {
+        return phase_at(index.number.value);
+    }
+    double low = index.known.low;
+    double phase = phase_at(low > 0 ? nextafter(low, INFINITY) : low);
+    return phase == phase_at(index.known.high) ? phase : NAN;
 }
 
 static bool are_across_2(double first, double second)
@@ -98,20 +115,63 @@ static size_t trace_edges(const double *cells, size_t width, size_t count, doubl
     return points;
 }
 
+/* Whether a cell is struck through. A blank one alone would pass for the lightest phase. The
+ * diagonals of a fine grid are spaced out, but each run of blank cells in a row has one. */
+static bool is_hatched(const double *cells, size_t width, size_t spacing, size_t i)
+{
+    size_t column = i % width;
+    size_t offset = (column + spacing - i / width % spacing) % spacing;
+    if (!isnan(cells[i]) || offset == 0 || (column > 0 && isnan(cells[i - 1]))) {
+        return isnan(cells[i]) && offset == 0;
+    }
+    bool meets_diagonal = column + spacing - offset < width;
+    for (size_t step = 1; meets_diagonal && step <= spacing - offset; step++) {
+        meets_diagonal = isnan(cells[i + step]);
+    }
+    return !meets_diagonal;
+}
+
+/* As trace_edges(), for the diagonals of those cells. */
+static size_t trace_hatching(const double *cells, size_t width, size_t count, double *x, double *y)
+{
+    size_t points = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_hatched(cells, width, (width + MOST_DIAGONALS - 1) / MOST_DIAGONALS, i)) {
+            continue;
+        }
+        size_t row = i / width;
+        for (size_t k = 0; x && k < 3; k++) {
+            double shift = k < 2 ? (double)k - 0.5 : NAN;
+            x[points + k] = (double)(i % width) + shift;
+            y[points + k] = (double)row + shift;
+        }
+        points += 3;
+    }
+    return points;
+}
+
+typedef size_t tracer(const double *cells, size_t width, size_t count, double *x, double *y);
+
 static void add_panel(record *panels, const char *name, const double *cells, size_t width,
                       size_t count)
 {
     record *panel = record_nest(panels, NULL);
     typeset_put(panel, "name", name);
     record_put(panel, "cells", list_cell(cells, count));
-    size_t points = trace_edges(cells, width, count, NULL, NULL);
-    double *x = document_alloc(panels->owner, (2 * points + 1) * sizeof *x);
-    if (x && points > 0) {
-        trace_edges(cells, width, count, x, x + points);
-        record *contour = record_nest(panel, "contour");
-        typeset_put(contour, "name", typeset_math(panels->owner, "α = 2"));
-        record_put(contour, "x", list_cell(x, points));
-        record_put(contour, "y", list_cell(x + points, points));
+    static const struct {
+        const char *key, *name;
+        tracer *trace;
+    } overlays[] = {{"contour", "α = 2", trace_edges}, {"hatching", "no answer", trace_hatching}};
+    for (size_t i = 0; i < LENGTH(overlays); i++) {
+        size_t points = overlays[i].trace(cells, width, count, NULL, NULL);
+        double *x = document_alloc(panels->owner, (2 * points + 1) * sizeof *x);
+        if (x && points > 0) {
+            overlays[i].trace(cells, width, count, x, x + points);
+            record *lines = record_nest(panel, overlays[i].key);
+            typeset_put(lines, "name", typeset_math(panels->owner, overlays[i].name));
+            record_put(lines, "x", list_cell(x, points));
+            record_put(lines, "y", list_cell(x + points, points));
+        }
     }
 }
 

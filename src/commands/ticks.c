@@ -7,10 +7,11 @@
 #include <string.h>
 
 /* In inches, at 8 to 10 points: a digit, the gap between two labels in a row, and the distance
- * between two that stand above each other. */
+ * between two that stand above each other, as it should be and at the least. */
 #define DIGIT_WIDTH 0.08
 #define LABEL_GAP 0.1
 #define LABEL_PITCH 0.24
+#define LEAST_PITCH 0.16
 
 /* A scale can't be read from fewer ticks, and more are clutter. */
 enum { FEWEST_TICKS = 3, MOST_TICKS = 9 };
@@ -126,6 +127,10 @@ static tick_list even_ticks(interval span, bool is_whole, axis_room room)
 void add_linear_ticks(record *axis, interval span, bool is_whole, axis_room room)
 {
     tick_list ticks = even_ticks(span, is_whole, room);
+    /* In a low panel, two labels are better than several that touch. */
+    if (room.is_upright && ticks.count > 2 && (double)ticks.count * LEAST_PITCH > room.inches) {
+        ticks = (tick_list){{ticks.at[0], ticks.at[ticks.count - 1]}, 2};
+    }
     put_ticks(axis, &ticks, ticks.at, 0);
 }
 

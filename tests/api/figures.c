@@ -35,13 +35,19 @@ static int receive(void *context, alphacalc_part part, const alphacalc_record *c
     return 0;
 }
 
-static void draw(const char *command, const char *options, inspector *inspect)
+static void draw_as(alphacalc_status status, const char *command, const char *options,
+                    inspector *inspect)
 {
     listener heard = {inspect, 0};
     alphacalc_problem *problem = problem_from("threads=1 %s", options);
-    assert_int_equal(alphacalc_ask(problem, command, receive, &heard), ALPHACALC_OK);
+    assert_int_equal(alphacalc_ask(problem, command, receive, &heard), status);
     assert_int_equal(heard.figures, 1);
     alphacalc_free(problem);
+}
+
+static void draw(const char *command, const char *options, inspector *inspect)
+{
+    draw_as(ALPHACALC_OK, command, options, inspect);
 }
 
 static void inspect_family(const alphacalc_record *figure)
@@ -166,6 +172,70 @@ TEST(a_phase_diagram_has_the_line_of_alpha_2)
     draw("sweep", "d=20 vary=eta=0.03:0.63:13;b=1:6:6", inspect_contour);
 }
 
+/* With no time to sample, only the exact second moment places alpha: above 2, then below. */
+static void inspect_brackets(const alphacalc_record *figure)
+{
+    const alphacalc_field *stretches = get(figure, "stretches");
+    const alphacalc_record *curve = item(get(figure, "series"), 0);
+    assert_int_equal(stretches->count, 2);
+    assert_string_equal(get(item(stretches, 0), "name")->text, "no upper bound");
+    assert_string_equal(get(item(stretches, 1), "name")->text, "inaccurate");
+    assert_true(isnan(get(curve, "y")->values[0]) && isnan(get(curve, "y")->values[1]));
+    assert_near(get(curve, "low")->values[0], 2, 0);
+    assert_true(get(curve, "high")->values[1] <= 2);
+}
+
+/* A cell without a phase is hatched, or has a hatched one in its run; no other cell is. */
+static void inspect_hatching(const alphacalc_record *figure)
+{
+    size_t width = get(get(figure, "x")->record, "values")->count;
+    const alphacalc_record *panel = item(get(figure, "series"), 0);
+    const alphacalc_field *cells = get(panel, "cells");
+    const alphacalc_field *x = get(get(panel, "hatching")->record, "x");
+    const alphacalc_field *y = get(get(panel, "hatching")->record, "y");
+    bool *is_hatched = test_calloc(cells->count, sizeof *is_hatched);
+    for (size_t i = 0; i < x->count; i += 3) {
+        size_t place = (size_t)(y->values[i] + 0.5) * width + (size_t)(x->values[i] + 0.5);
+        assert_true(isnan(cells->values[place]));
+        is_hatched[place] = true;
+    }
+    bool is_seen = false;
+    for (size_t i = 0; i < cells->count; i++) {
+        bool ends_run = (i + 1) % width == 0 || !isnan(cells->values[i + 1]);
+        is_seen |= is_hatched[i];
+        assert_true(is_seen || !ends_run || !isnan(cells->values[i]));
+        is_seen &= !ends_run;
+    }
+    test_free(is_hatched);
+}
+
+TEST(what_is_not_known_is_marked)
+{
+    draw_as(ALPHACALC_INACCURATE, "sweep", "spectrum=1,0.5 b=2 budget=1e-6 vary=eta=0.5,1.25",
+            inspect_brackets);
+    draw_as(ALPHACALC_INACCURATE, "sweep", "spectrum=1,0.5 budget=1e-6 vary=eta=0.2,0.3;b=2,3",
+            inspect_hatching);
+    /* A range above eta is refused. */
+    draw_as(ALPHACALC_BAD_INPUT, "sweep",
+            "schedule=iid d=5 b=32 vary=range=0:0.8:90;eta=0.1:0.9:23", inspect_hatching);
+}
+
+static void inspect_title(const alphacalc_record *figure)
+{
+    assert_string_equal(
+        get(figure, "title")->text,
+        "iid, spectrum (1, 0.5), b = 2, η = 0.1, R = 0.025, β = 0.5, Nesterov, MSE");
+    assert_int_equal(get(get(get(figure, "below")->record, "y")->record, "ticks")->count, 2);
+}
+
+TEST(a_title_names_what_the_answer_rests_on)
+{
+    draw("forecast",
+         "schedule=iid spectrum=1,0.5 b=2 eta=0.1 momentum=0.5 nesterov=true loss=mse "
+         "iterations=9 size=3.3x2.5",
+         inspect_title);
+}
+
 TEST(any_axis_has_several_ticks_that_say_where_they_are)
 {
     random_stream stream;
@@ -177,10 +247,13 @@ TEST(any_axis_has_several_ticks_that_say_where_they_are)
         interval span = {!is_log && i % 3 == 0 ? -low : low, low * pow(10, decades)};
         document doc;
         document_start(&doc, FOR_JSON, false);
-        (is_log ? add_log_ticks : add_linear_ticks)(
-            &doc.root, span, false, (axis_room){log_uniform(generator, 0.4, 20), i % 5 < 2});
+        axis_room room = {log_uniform(generator, 0.4, 20), i % 5 < 2};
+        (is_log ? add_log_ticks : add_linear_ticks)(&doc.root, span, false, room);
         const alphacalc_field *ticks = get(&doc.root, "ticks");
-        assert_in_range(ticks->count, 3, 10);
+        /* An upright linear axis gives up ticks before their labels, of 10 points, touch. */
+        bool yields = room.is_upright && !is_log;
+        assert_in_range(ticks->count, yields && room.inches < 1.2 ? 2 : 3, 10);
+        assert_true(!yields || (double)ticks->count * 10 / 72 < room.inches);
         double last = -INFINITY;
         for (size_t k = 0; k < ticks->count; k++) {
             double at = get(item(ticks, k), "at")->number;
@@ -200,6 +273,8 @@ int main(void)
         cmocka_unit_test(unstable_stretches_are_marked),
         cmocka_unit_test(a_sampled_index_has_a_band),
         cmocka_unit_test(a_phase_diagram_has_the_line_of_alpha_2),
+        cmocka_unit_test(what_is_not_known_is_marked),
+        cmocka_unit_test(a_title_names_what_the_answer_rests_on),
         cmocka_unit_test(any_axis_has_several_ticks_that_say_where_they_are),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

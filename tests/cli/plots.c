@@ -93,6 +93,14 @@ TEST(gnuplot_draws_odd_figures_without_a_word)
     }
 }
 
+TEST(cells_without_an_answer_are_in_the_legend)
+{
+    assert_contains(shell("alphacalc sweep --schedule iid --vary eta=0.1,0.3 --vary range=0,0.2 "
+                          "--d 5 --b 4 --plot hatched.svg >/dev/null; cat hatched.svg")
+                        .out,
+                    ">no answer<");
+}
+
 TEST(what_can_not_be_drawn_is_refused)
 {
     write_file("cases.csv", "eta,b,d\n0.1,4,20\n0.2,4,20\n0.1,8,20\n0.1,4,10\n");
@@ -125,6 +133,7 @@ int main(void)
         cmocka_unit_test(the_users_words_stay_text),
         cmocka_unit_test(cases_are_drawn_as_the_sweep_that_wrote_them),
         cmocka_unit_test(gnuplot_draws_odd_figures_without_a_word),
+        cmocka_unit_test(cells_without_an_answer_are_in_the_legend),
         cmocka_unit_test(what_can_not_be_drawn_is_refused),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
