@@ -89,6 +89,9 @@ private_headers = include_directories('src')
 
 subdir('src')
 subdir('docs')
+if get_option('python')
+  subdir('python')
+endif
 
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
@@ -98,8 +101,10 @@ if get_option('fuzz')
   subdir('tests/fuzz')
 endif
 
-install_data(
-  'scripts/completion.bash',
-  rename: 'alphacalc',
-  install_dir: get_option('datadir') / 'bash-completion/completions',
-)
+if not get_option('python')
+  install_data(
+    'scripts/completion.bash',
+    rename: 'alphacalc',
+    install_dir: get_option('datadir') / 'bash-completion/completions',
+  )
+endif

@@ -51,18 +51,24 @@ alphacalc_library = shared_library(
   dependencies: library_dependencies,
   version: meson.project_version(),
   soversion: '1',
-  install: true,
+  install: not get_option('python'),
 )
 
-install_headers('../include/alphacalc/alphacalc.h', subdir: 'alphacalc')
+# What the command links, and its `install_rpath`, by which it finds the library outside the system's
+# own folders. In a wheel it holds the library, since pip puts the two in unrelated places.
+if get_option('python')
+  command_library = internals
+  library_rpath = ''
+else
+  command_library = alphacalc_library
+  library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
 
-import('pkgconfig').generate(
-  name: 'alphacalc',
-  description: 'The tail index of SGD on least squares',
-  libraries: ['-L${libdir}', '-lalphacalc'],
-)
-
-# The command's `install_rpath`, by which it finds the library outside the system's own folders.
-library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+  install_headers('../include/alphacalc/alphacalc.h', subdir: 'alphacalc')
+  import('pkgconfig').generate(
+    name: 'alphacalc',
+    description: 'The tail index of SGD on least squares',
+    libraries: ['-L${libdir}', '-lalphacalc'],
+  )
+endif
 
 subdir('cli')

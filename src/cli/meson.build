@@ -1,6 +1,6 @@
 argument_sources = files('arguments.c', 'console.c')
 
-# It links the shared library, so it can use nothing but the public functions.
+# Outside a wheel it links the shared library, so it can use nothing but the public functions.
 alphacalc = executable(
   'alphacalc',
   argument_sources,
@@ -11,7 +11,7 @@ alphacalc = executable(
   c_args: strict_warnings,
   include_directories: [public_headers, private_headers],
   dependencies: [libm, gsl, gmp],
-  link_with: alphacalc_library,
+  link_with: command_library,
   install: true,
   install_rpath: library_rpath,
 )
