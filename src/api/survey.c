@@ -172,7 +172,7 @@ bool survey_rows(session *call, const case_source *cases, table_layout *table, s
     /* The rows of a file are not known yet. */
     bool may_differ = request_has_list(job) || request_has(job, OPTION_TRANSITIONS_FILE);
     job->shows_means = cases->file ? may_differ : means_differ(job->mean_ratios);
-    if (is_sound && !job->kind->summarizes) {
+    if (is_sound && has_memory && !job->kind->summarizes) {
         is_sound =
             name_columns(call, cases, kept) &&
             (!call->has_format || job->view.pivots_table || send_head(call, probes, count, table));

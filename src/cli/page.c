@@ -179,8 +179,10 @@ static bool place_all(page *paper)
 void page_begin(page *paper)
 {
     double points = paper->width < ONE_COLUMN ? SMALL_TEXT : LARGE_TEXT;
-    for (paper->em = points / POINTS_PER_INCH; !place_all(paper) && points > 1; points -= 0.5) {
-        paper->em = (points - 0.5) / POINTS_PER_INCH;
+    paper->em = points / POINTS_PER_INCH;
+    while (!place_all(paper) && points > 1) {
+        points -= 0.5;
+        paper->em = points / POINTS_PER_INCH;
     }
     gnuplot_page(paper->script, paper->path, paper->width, paper->height, points);
     fputs("set multiplot\nset tics nomirror out scale 0.5,0.25\nset border 3 lw 0.6\nset clip two\n"

@@ -89,6 +89,7 @@ static void compute(question *q, loss_forecast *found)
     }
     if (!question_goes_on(q) ||
         !question_accept(q, q->problem, count_steps(q->problem, found), NULL)) {
+        found->steps = 0;
         return;
     }
     for (series_id id = 0; id < SERIES_COUNT; id++) {

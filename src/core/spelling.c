@@ -169,7 +169,7 @@ static spelling spell_result(cell value)
 
 cell cell_of_series(cell series, size_t index)
 {
-    bool is_error = series.role == ROLE_ERRORS;
+    bool is_error = series.errors && series.role == ROLE_ERRORS;
     if (!series.is_spelled || !series.errors) {
         return exact_cell((is_error ? series.errors : series.values)[index]);
     }
