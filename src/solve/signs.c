@@ -343,6 +343,13 @@ static alphacalc_status dwell(sign_search *self)
 {
     double x = self->doubt.x;
     double goal = goal_at(self, x);
+    /* A reading's lower limit can lag far behind its noise. The line then places only the lower
+     * end, and a sign further up is cheaper than more effort here. */
+    double above = self->known.low + 2 * OFFSET * goal;
+    if (self->line_x == x && self->known.high == self->high.x && above > x + goal &&
+        above < self->high.x) {
+        return sign_search_probe(self, above);
+    }
     double factor = clamp(self->blur / goal / 2, M_SQRT2, 2);
     double zero = newton_zero(self);
     x = fabs(zero - x) > larger(goal, self->blur / 2) && zero > self->low.x && zero < self->high.x
