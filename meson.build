@@ -50,6 +50,15 @@ openmp = dependency('openmp')
 gsl = dependency('gsl', required: false)
 gmp = dependency('gmp', required: false)
 mpfr = dependency('mpfr', required: false)
+# Arb is part of FLINT from version 3. Before that it has a library of its own, and neither has a
+# file for pkg-config.
+flint = dependency('flint', version: '>=3', required: false)
+if not flint.found()
+  flint = cc.find_library('flint-arb', has_headers: 'arb.h', required: false)
+  if flint.found()
+    flint = declare_dependency(dependencies: [flint, cc.find_library('flint')])
+  endif
+endif
 blas = dependency('openblas', required: false)
 lapacke = dependency('lapacke', required: false)
 jansson = dependency('jansson', required: false)
@@ -61,6 +70,7 @@ c_libraries = [
   ['libgsl', 'libgsl-dev', gsl],
   ['libgmp', 'libgmp-dev', gmp],
   ['libmpfr', 'libmpfr-dev', mpfr],
+  ['Arb or FLINT 3', 'libflint-arb-dev', flint],
   ['libopenblas', 'libopenblas-pthread-dev', blas],
   ['liblapacke', 'liblapacke-dev', lapacke],
   ['libjansson', 'libjansson-dev', jansson],

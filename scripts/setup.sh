@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config
-    libgsl-dev libgmp-dev libmpfr-dev libjansson-dev libcubature-dev libcsv-dev
+    libgsl-dev libgmp-dev libmpfr-dev libflint-arb-dev libjansson-dev libcubature-dev libcsv-dev
     libopenblas-pthread-dev liblapacke-dev)
 needed=()
 

@@ -1,6 +1,6 @@
 library_sources = []
 library_parts = []
-library_dependencies = [libm, gsl, openmp, gmp, mpfr, cubature, jansson, libcsv]
+library_dependencies = [libm, gsl, openmp, gmp, mpfr, flint, cubature, jansson, libcsv]
 
 # linalg/dense.c loads these two when they are first needed.
 library_dependencies += [cc.find_library('dl'), dependency('threads')]

@@ -29,6 +29,10 @@ bool case_source_open(case_source *source, session *call)
     for (size_t i = 0; source->file && i < source->count; i++) {
         job->varied[source->ids[i]] = cases_has_column(source->file, i);
     }
+    if (source->file && job->kind->summarizes) {
+        /* No row is shown, so no label needs another name. */
+        case_source_name_labels(source, call, &(record){0});
+    }
     return source->file != NULL;
 }
 

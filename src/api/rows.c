@@ -72,6 +72,9 @@ static size_t open_round(rounds *run, size_t wanted)
             !case_source_next(run->cases, run->call, &place->row, &place->fault)) {
             break;
         }
+        if (place->row.job->kind->earlier && !place->fault) {
+            place->row.earlier = place->row.job->kind->earlier(&place->row);
+        }
     }
     return count;
 }
@@ -96,6 +99,25 @@ static void return_share(rounds *run, double deadline)
     run->seconds += unused;
 }
 
+/* What there is to say of an earlier row was said in its own turn. */
+static void answer_row(question *row)
+{
+    question *earlier = row->earlier;
+    if (!earlier) {
+        row->job->kind->answer(row);
+        return;
+    }
+    document unheard;
+    document_start(&unheard, 0, true);
+    earlier->doc = &unheard;
+    question_pose(earlier, NULL);
+    row->job->kind->answer(row);
+    row->doc->out_of_memory |= unheard.out_of_memory || earlier->status == ALPHACALC_NO_MEMORY;
+    alphacalc_free(earlier->problem);
+    document_close(&unheard);
+    row->earlier = NULL;
+}
+
 /* Returns false if the row could not be written. */
 static bool work_on(rounds *run, slot *place, FILE *out)
 {
@@ -118,7 +140,7 @@ static bool work_on(rounds *run, slot *place, FILE *out)
     if (row->problem) {
         row->problem->caller.report = omp_get_thread_num() == 0 ? report_progress : NULL;
         row->problem->caller.user = run;
-        job->kind->answer(row);
+        answer_row(row);
         survey_mean(row, &place->mean_ratios);
     }
     alphacalc_free(row->problem);
@@ -273,7 +295,8 @@ static void finish(rounds *run)
     if (job->kind->finish && !call->is_stopped && call->status != ALPHACALC_NO_MEMORY) {
         document doc;
         document_start(&doc, session_readers(call, false), false);
-        question whole = {.job = job, .problem = job->problem, .doc = &doc};
+        question whole = {
+            .job = job, .problem = job->problem, .doc = &doc, .deadline = call->caller->deadline};
         job->kind->finish(&whole);
         session_conclude(call, &whole, whole.computes);
         document_close(&doc);

@@ -84,6 +84,16 @@ bool question_accept(question *q, const alphacalc_problem *source, alphacalc_sta
     return false;
 }
 
+const assignment *question_change(const question *q, option_id id)
+{
+    for (size_t i = 0; i < q->change_count; i++) {
+        if (q->changes[i].id == id) {
+            return &q->changes[i];
+        }
+    }
+    return NULL;
+}
+
 void question_allot(const question *q, alphacalc_problem *problem, size_t parts)
 {
     call_context *caller = &problem->caller;

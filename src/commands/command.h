@@ -52,7 +52,7 @@ typedef struct {
 } request;
 
 /* One problem, while it is answered. */
-typedef struct {
+typedef struct question {
     const request *job;
     alphacalc_problem *problem;
     document *doc;
@@ -69,6 +69,7 @@ typedef struct {
     size_t change_count;
     size_t index, line; /* `line` is that of --cases, or 0 */
     const char *const *labels;
+    struct question *earlier; /* the row that it is compared with, or NULL */
 } question;
 
 struct command {
@@ -85,6 +86,8 @@ struct command {
     alphacalc_status (*begin)(request *job, document *doc);
     /* Supplies what the answer does not depend on, so that the problem can be validated. */
     void (*complete)(const request *job, alphacalc_problem *problem);
+    /* For each row in turn: the row to compare it with, which is then posed too; or NULL. */
+    question *(*earlier)(const question *row);
     /* Runs on any thread. */
     void (*answer)(question *q);
     /* Problems of its own, when it is given none. Returns the count of `changes`. */
@@ -107,6 +110,12 @@ bool command_takes(const command *kind, option_id id);
 static inline bool request_has(const request *job, option_id id)
 {
     return job->given[id] || job->varied[id];
+}
+
+/* Of a switch. */
+static inline bool request_is_on(const request *job, option_id id)
+{
+    return job->problem->options[id].number != 0;
 }
 
 /* The values that an option runs through, from --vary or --s; or NULL. */
@@ -153,6 +162,9 @@ static inline alphacalc_problem *question_copy(const question *q, const alphacal
     q->doc->out_of_memory |= !copy;
     return copy;
 }
+
+/* What the row sets an option to, or NULL. */
+const assignment *question_change(const question *q, option_id id);
 
 /* Whether there is any point in computing more. */
 static inline bool question_goes_on(const question *q)

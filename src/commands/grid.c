@@ -206,13 +206,18 @@ const axis *option_grid_axis(const option_grid *grid, option_id option)
     return NULL;
 }
 
-/* The place of point `index` along one of the grid's axes. */
-static size_t option_grid_place(const option_grid *grid, const axis *along, size_t index)
+size_t option_grid_stride(const option_grid *grid, const axis *along)
 {
+    size_t stride = 1;
     for (const axis *faster = along + 1; faster < grid->axes + grid->axis_count; faster++) {
-        index /= faster->count;
+        stride *= faster->count;
     }
-    return index % along->count;
+    return stride;
+}
+
+size_t option_grid_place(const option_grid *grid, const axis *along, size_t index)
+{
+    return index / option_grid_stride(grid, along) % along->count;
 }
 
 size_t option_grid_point(const option_grid *grid, size_t index, assignment changes[MOST_AXES])

@@ -53,6 +53,10 @@ alphacalc_status option_grid_parse(option_grid *grid, const char *text,
 /* NULL if the option is no axis. */
 const axis *option_grid_axis(const option_grid *grid, option_id option);
 
+/* The points from one value of an axis to the next, and the place of a point along it. */
+size_t option_grid_stride(const option_grid *grid, const axis *along);
+size_t option_grid_place(const option_grid *grid, const axis *along, size_t index);
+
 /* Returns the count of `changes`. */
 size_t option_grid_point(const option_grid *grid, size_t index, assignment changes[MOST_AXES]);
 

@@ -68,19 +68,9 @@ bool means_differ(interval ratios)
     return ratios.high > ratios.low * (1 + SAME_MEAN);
 }
 
-static const assignment *change_of(const question *q, option_id id)
-{
-    for (size_t i = 0; i < q->change_count; i++) {
-        if (q->changes[i].id == id) {
-            return &q->changes[i];
-        }
-    }
-    return NULL;
-}
-
 cell input_cell(const question *q, option_id id)
 {
-    const assignment *asked = q->job->varied[id] ? change_of(q, id) : NULL;
+    const assignment *asked = q->job->varied[id] ? question_change(q, id) : NULL;
     const alphacalc_input *input = problem_input(q->problem, id);
     option_form form = option_specs[id].form;
     double number = asked ? asked->number : NAN;
@@ -227,7 +217,7 @@ void add_inputs(const question *q, record *row)
     alphacalc_problem *problem = q->problem;
     record *inputs = record_nest(row, "input");
     for (option_id id = 0; id < OPTION_INPUT_COUNT; id++) {
-        const assignment *asked = job->varied[id] ? change_of(q, id) : NULL;
+        const assignment *asked = job->varied[id] ? question_change(q, id) : NULL;
         if (!asked && !problem_input(problem, id)) {
             continue;
         }

@@ -1,6 +1,7 @@
 /* The bare command: one alpha explained, and set beside the other schedules. */
 #include "commands/verdict.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const rivals[] = {"markov", "iid", "cyclic", "constant"};
@@ -8,6 +9,10 @@ static const char *const orderings[] = {"markov_vs_iid", "markov_vs_cyclic", "ii
                                         "iid_vs_constant", "cyclic_vs_constant"};
 
 enum { MOST_SCHEDULES = 1 + LENGTH(rivals), MOST_SHARES = 40 };
+
+/* The proofs of the orderings get this many seconds in all, which few levels can use. */
+#define PROOF_SECONDS 1.0
+enum { MOST_PROVED_LEVELS = 32 };
 
 /* The first is the schedule that was asked for. */
 typedef struct {
@@ -258,26 +263,37 @@ static void show_comparison(const question *q, const lineup *rows, bool with_ord
     }
 }
 
-/* Fills `findings` with the orderings that speak of these schedules, and returns their count. */
-static size_t judge(question *q, alphacalc_finding *findings)
+/* Fills `outcomes` with the orderings that speak of these schedules, and returns their count. */
+static size_t judge(question *q, judgement *outcomes)
 {
     size_t count = 0;
     for (size_t i = 0;
          i < LENGTH(orderings) && model_can(problem_model(q->problem), ABILITY_CLAIMS); i++) {
-        const alphacalc_finding *found = NULL;
         question_allot(q, q->problem, 1);
-        if (!question_accept(q, q->problem, alphacalc_check(q->problem, orderings[i], &found),
-                             NULL)) {
+        alphacalc_status status =
+            claim_judge(q->problem, claim_entry_named(orderings[i]), &outcomes[count]);
+        if (!question_accept(q, q->problem, status, NULL)) {
             break;
         }
-        if (!isnan(found->heavier.value)) {
-            findings[count++] = *found;
-        }
+        count += isnan(outcomes[count].found.heavier.value) ? 0 : 1;
     }
     return count;
 }
 
-static void show_claims(const question *q, const alphacalc_finding *findings, size_t count)
+static void prove_quickly(const question *q, judgement *outcomes, size_t count)
+{
+    call_context *caller = &q->problem->caller;
+    double deadline = processor_seconds() + PROOF_SECONDS;
+    caller->deadline = q->deadline > 0 ? smaller(q->deadline, deadline) : deadline;
+    caller->memo = memo_new();
+    for (size_t i = 0; i < count && context_seconds_left(caller) > 0; i++) {
+        question_try(q, judgement_prove(&outcomes[i], q->problem, NULL));
+    }
+    free(caller->memo);
+    caller->memo = NULL;
+}
+
+static void show_claims(const question *q, const judgement *outcomes, size_t count)
 {
     document *doc = q->doc;
     bool is_claimed = problem_model(q->problem)->has_claims;
@@ -289,9 +305,9 @@ static void show_claims(const question *q, const alphacalc_finding *findings, si
     }
     record *table = record_list(&doc->root, "claims");
     for (size_t i = 0; i < count; i++) {
-        const alphacalc_claim *claim = findings[i].claim;
-        finding_words words = words_for(&findings[i]);
-        proved |= findings[i].proved_at > 0;
+        const alphacalc_claim *claim = outcomes[i].found.claim;
+        finding_words words = words_for(&outcomes[i]);
+        proved |= judgement_is_proved(&outcomes[i]);
         record *row = record_nest(table, NULL);
         record_put(row, "id", text_cell(claim->id));
         record_add(row, "paper", "claim", FOR_ALL, text_cell(claim->paper));
@@ -299,12 +315,12 @@ static void show_claims(const question *q, const alphacalc_finding *findings, si
         record_put(row, "hypothesis", text_cell(claim->hypothesis));
         record_add(row, NULL, "order of α", FOR_PEOPLE, text_cell(words.order.text));
         record_add(row, NULL, "verdict", FOR_PEOPLE, text_cell(words.verdict.text));
-        add_finding(row, &findings[i]);
+        add_finding(row, &outcomes[i]);
         document_add_row(doc, FOR_PEOPLE, row);
     }
     for (size_t i = 0; i < count; i++) {
-        const alphacalc_claim *claim = findings[i].claim;
-        if (is_claimed && findings[i].verdict != findings[i].observed) {
+        const alphacalc_claim *claim = outcomes[i].found.claim;
+        if (is_claimed && outcomes[i].found.verdict != outcomes[i].found.observed) {
             say(doc, "%s, that %s, is expected only if %s.", claim->paper, claim->statement,
                 claim->hypothesis);
         }
@@ -313,9 +329,13 @@ static void show_claims(const question *q, const alphacalc_finding *findings, si
         say(doc, "They are claimed for plain SGD, and need not hold for this optimizer.");
     }
     if (proved) {
+        paragraph(doc);
         say(doc,
-            "Proved: exact arithmetic shows that the moment of order s is finite for only one of "
-            "the two.");
+            "Proved: the moment of order s grows by λ(s) in a step, and is finite where that is "
+            "below 1.");
+    }
+    for (size_t i = 0; i < count; i++) {
+        say_certificate(doc, outcomes[i].found.claim->paper, &outcomes[i]);
     }
 }
 
@@ -336,16 +356,19 @@ static void compare(question *q, lineup *rows)
         }
         solve_isotropic(entry, found);
     }
-    alphacalc_finding findings[LENGTH(orderings)];
-    size_t count = judge(q, findings);
+    judgement outcomes[LENGTH(orderings)];
+    size_t count = judge(q, outcomes);
+    if (rows->entries->problem->setting.levels <= MOST_PROVED_LEVELS) {
+        prove_quickly(q, outcomes, count);
+    }
     show_own(q, rows);
     /* Without a claim about the schedule asked for, the order is simply stated. */
     bool is_cited = false;
     for (size_t i = 0; i < count; i++) {
-        is_cited |= is_a_side(name_of(rows->entries), &findings[i]);
+        is_cited |= is_a_side(name_of(rows->entries), &outcomes[i].found);
     }
     show_comparison(q, rows, !is_cited);
-    show_claims(q, findings, count);
+    show_claims(q, outcomes, count);
 }
 
 static void answer(question *q)

@@ -4,6 +4,7 @@
 #define ALPHACALC_CORE_CONTEXT_H
 
 #include "alphacalc/alphacalc.h"
+#include "core/memo.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -21,6 +22,7 @@ typedef struct {
     double deadline;                 /* on the clock of processor_seconds(); 0 for none */
     bool (*is_stopped)(void *asker); /* for any thread; or NULL */
     void *asker;
+    memo_table *memo; /* of the request, or NULL */
     char message[2048];
     /* After INACCURATE from a question: what is known of its result, and of rho. */
     interval known, known_rho;

@@ -1,1 +1,1 @@
-library_sources += files('context.c', 'decimal.c', 'random.c', 'record.c', 'spelling.c', 'threads.c')
+library_sources += files('context.c', 'decimal.c', 'memo.c', 'random.c', 'record.c', 'spelling.c', 'threads.c')

@@ -131,6 +131,15 @@ void say(document *doc, const char *format, ...)
     }
 }
 
+void say_command(document *doc, const char *line)
+{
+    if (line && has_sentences(doc)) {
+        paragraph(doc);
+        add_block(doc, (text_block){.sentence = document_keep(doc, line), .is_command = true});
+        paragraph(doc);
+    }
+}
+
 void paragraph(document *doc)
 {
     if (has_sentences(doc)) {
@@ -308,16 +317,25 @@ void record_add_result(record *row, const char *key, const char *error_key, cons
     }
 }
 
+static bool has_key(const record *row, const char *key)
+{
+    bool is_found = alphacalc_field_named(row, key) != NULL;
+    for (size_t i = 0; i < row->width; i++) {
+        is_found |= row->columns[i].key && strcmp(row->columns[i].key, key) == 0;
+    }
+    return is_found;
+}
+
 void record_add_brackets(record *row, audience readers)
 {
     for (const result_bounds *bounds = row->results; bounds; bounds = bounds->next) {
         for (int high = 0; high < 2; high++) {
-            double end = high ? bounds->known.high : bounds->known.low;
-            record_add(row, joined(row->owner, bounds->key, high ? "_high" : "_low"), NULL,
-                       readers & bounds->readers & FOR_MACHINES,
-                       in_role(high ? ROLE_HIGH : ROLE_LOW,
-                               estimate_cell(CELL_VALUE,
-                                             (alphacalc_estimate){isinf(end) ? NAN : end, 0}, 0)));
+            const char *key = joined(row->owner, bounds->key, high ? "_high" : "_low");
+            if (!has_key(row, key)) {
+                record_add(row, key, NULL, readers & bounds->readers & FOR_MACHINES,
+                           high ? end_cell(ROLE_HIGH, bounds->known.high)
+                                : end_cell(ROLE_LOW, bounds->known.low));
+            }
         }
     }
 }

@@ -48,6 +48,7 @@ struct alphacalc_record {
 /* A sentence, a table, or with neither the end of a paragraph. */
 typedef struct text_block {
     const char *sentence;
+    bool is_command; /* which must stay on one line */
     record *first_row, *last_row;
     struct text_block *next;
 } text_block;
@@ -85,6 +86,9 @@ __attribute__((format(printf, 2, 3))) const char *document_print(document *doc, 
 __attribute__((format(printf, 2, 3))) void say(document *doc, const char *format, ...);
 void paragraph(document *doc);
 
+/* A line for a shell, or NULL, as a paragraph of its own. */
+void say_command(document *doc, const char *line);
+
 /* Adds a row to the table at the document's end, or starts one, if any of `readers` reads it. The
  * rows of a table have the same columns. */
 void document_add_row(document *doc, audience readers, record *row);
@@ -117,7 +121,7 @@ void record_put_integer(record *row, const char *key, const char *digits);
 void record_add_result(record *row, const char *key, const char *error_key, const char *title,
                        audience readers, cell value);
 
-/* Adds x_low and x_high for each result x so far. */
+/* Adds x_low and x_high for each result x so far that does not have them. */
 void record_add_brackets(record *row, audience readers);
 
 #endif

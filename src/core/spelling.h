@@ -91,6 +91,13 @@ static inline cell estimate_cell(cell_kind kind, alphacalc_estimate number, int 
     return (cell){.kind = kind, .most_digits = most_digits, .number = number};
 }
 
+/* An end of a bracket; empty if it is infinite. */
+static inline cell end_cell(cell_role role, double end)
+{
+    return in_role(role,
+                   estimate_cell(CELL_VALUE, (alphacalc_estimate){isinf(end) ? NAN : end, 0}, 0));
+}
+
 static inline bool cell_is_empty(cell value)
 {
     if (value.kind <= CELL_LIST) {

@@ -21,6 +21,7 @@ static ability_row look_up(const model *self, ability wanted)
         [ABILITY_CYCLE_GROWTH] = {self->cycle_growth != NULL, ALPHACALC_NONE,
                                   "the growth within a cycle"},
         [ABILITY_PROOF] = {self->prove != NULL, ALPHACALC_BAD_INPUT, "a proof"},
+        [ABILITY_ENCLOSURE] = {self->enclose != NULL, ALPHACALC_BAD_INPUT, "--prove"},
         [ABILITY_NORM_BOUND] = {self->norm_bound != NULL, ALPHACALC_BAD_INPUT, "a bound"},
         [ABILITY_DIGITS] = {self->digits != NULL, ALPHACALC_BAD_INPUT, "--digits"},
         [ABILITY_BOUNDS] = {self->bounds != NULL, ALPHACALC_BAD_INPUT, "a bound"},
@@ -42,7 +43,9 @@ alphacalc_status model_require(const model *self, ability wanted, call_context *
     if (row.present) {
         return ALPHACALC_OK;
     }
-    return context_say(
-        caller, row.refusal, "%s is not available for %s%s", row.name, self->name,
-        wanted == ABILITY_COUNTERPART ? "" : "; it is for plain SGD on isotropic data (--d)");
+    return context_say(caller, row.refusal, "%s is not available for %s%s", row.name, self->name,
+                       wanted == ABILITY_COUNTERPART ? ""
+                       : wanted == ABILITY_ENCLOSURE
+                           ? "; it is for isotropic data (--d) without momentum"
+                           : "; it is for plain SGD on isotropic data (--d)");
 }

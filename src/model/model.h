@@ -92,9 +92,14 @@ struct model {
     const model_bounds *bounds;
     const model_law *law;
 
+    /* Proves where log lambda(s) lies, or rho for s = 0, on finitely many stepsizes. s stands for
+     * its shortest decimal. The width is a few times 2^-bits, or more if the work is too long. */
+    alphacalc_status (*enclose)(const setting *run, double s, long bits, interval *log_rate);
+
     /* The problem with its labels, for simulated runs and the mean loss; see runs/regression.h. */
     alphacalc_status (*open_regression)(const setting *run, regression *result);
 
+    bool commutes;        /* the order of the steps within a cycle does not change the rate */
     bool has_claims;      /* the paper's claims are about it */
     bool explores_claims; /* they are not, but their sides can be compared */
 };
@@ -106,7 +111,8 @@ typedef enum {
     ABILITY_REGENERATION,
     ABILITY_TAIL_SHARES,
     ABILITY_CYCLE_GROWTH,
-    ABILITY_PROOF,
+    ABILITY_PROOF,     /* at an even s */
+    ABILITY_ENCLOSURE, /* and at any */
     ABILITY_NORM_BOUND,
     ABILITY_DIGITS,
     ABILITY_BOUNDS,

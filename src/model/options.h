@@ -64,6 +64,9 @@ typedef enum {
     OPTION_ALPHA,
     OPTION_CLAIM,
     OPTION_IGNORE_HYPOTHESES,
+    OPTION_RISES,
+    OPTION_FALLS,
+    OPTION_PROVE,
     OPTION_FORMAT,
     OPTION_PIVOT,
     OPTION_SHOW,
@@ -84,6 +87,8 @@ typedef enum {
     SCHEDULE_MARKOV,
     SCHEDULE_COSINE
 } schedule_kind;
+
+enum { SCHEDULE_KINDS = SCHEDULE_COSINE + 1 };
 
 typedef enum { METHOD_QUAD, METHOD_CUBATURE, METHOD_MC } method_kind;
 

@@ -1,4 +1,6 @@
 library_sources += files(
+  'ball.c',
+  'ball_rate.c',
   'chain_minor.c',
   'chain_root.c',
   'decimal.c',

@@ -59,6 +59,9 @@ const alphacalc_input *problem_input(alphacalc_problem *problem, option_id id);
 /* It depends only on the options, which need not be valid. */
 const model *problem_model(const alphacalc_problem *problem);
 
+/* False for an option that only other schedules use. */
+bool schedule_takes(schedule_kind kind, option_id id);
+
 /* The problem's setting, which it owns and keeps until an option changes. */
 alphacalc_status setting_of(alphacalc_problem *problem, const setting **result);
 

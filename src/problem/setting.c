@@ -57,6 +57,16 @@ static schedule_kind kind_of(const alphacalc_problem *problem)
     return (schedule_kind)number_or(problem, OPTION_SCHEDULE, implied);
 }
 
+bool schedule_takes(schedule_kind kind, option_id id)
+{
+    for (size_t i = 0; i < LENGTH(schedule_options); i++) {
+        if (schedule_options[i].id == id) {
+            return schedule_options[i].schedules & BIT(kind);
+        }
+    }
+    return true;
+}
+
 void alphacalc_drop_unused(alphacalc_problem *problem)
 {
     schedule_kind kind = kind_of(problem);

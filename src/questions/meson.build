@@ -1,4 +1,5 @@
 library_sources += files(
+  'certificate.c',
   'delegated.c',
   'digits.c',
   'inverse.c',

@@ -2,6 +2,7 @@
 """Runs commands.txt, and compares exit codes, keys and values with those of release 1.0.0.
 
 New keys and columns may appear. A result may move within the two errors, and prose may change.
+A verdict may gain a proof, with its certificate.
 
 Usage: tests/compat/replay.py PATH_OF_ALPHACALC
        tests/compat/replay.py PATH_OF_THE_RELEASED_ALPHACALC --record
@@ -61,6 +62,8 @@ def is_number(value: Any) -> bool:
 
 def member_agrees(key: str, old: dict[str, Any], new: dict[str, Any], is_prose: bool) -> bool:
     was, now = old[key], new[key]
+    if key == "proved" and was is False and now is True:
+        return is_number(new["certificate_s"])
     if not (is_number(was) and is_number(now)):
         return type(was) is type(now) and (is_prose or was == now)
     if key.endswith("error"):

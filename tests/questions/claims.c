@@ -109,11 +109,10 @@ static alphacalc_verdict verdict_on(comparison pair, const char *options)
 {
     claim_entry entry = {{"made up", "", "", ""}, {pair}};
     alphacalc_problem *problem = problem_from("%s", options);
-    const alphacalc_finding *found = NULL;
-    assert_int_equal(claim_judge(problem, &entry, &found), ALPHACALC_OK);
-    alphacalc_verdict verdict = found->verdict;
+    judgement outcome;
+    assert_int_equal(claim_judge(problem, &entry, &outcome), ALPHACALC_OK);
     alphacalc_free(problem);
-    return verdict;
+    return outcome.found.verdict;
 }
 
 TEST(a_false_claim_is_violated)

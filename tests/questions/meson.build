@@ -1,2 +1,3 @@
-unit_tests = ['reference', 'inverse', 'stress', 'claims', 'equivalent']
+unit_tests = ['reference', 'inverse', 'stress', 'claims', 'ties', 'equivalent']
+slow_tests = ['certificate']
 extras = [declare_dependency(sources: files('same_record.c'))]

@@ -246,6 +246,15 @@ static void put_wrapped(FILE *out, const char *text)
     }
 }
 
+/* The indent makes it code in Markdown, where nothing is then escaped. */
+static void put_command(FILE *out, format_kind format, const char *line)
+{
+    bool is_latex = format == FORMAT_LATEX;
+    fputs(is_latex ? "\\texttt{" : "    ", out);
+    (is_latex ? put_latex : put_plain)(out, line);
+    fputs(is_latex ? "}\n" : "\n", out);
+}
+
 static bool put_table(FILE *out, format_kind format, const text_block *block)
 {
     table_layout table = {.format = format};
@@ -277,7 +286,9 @@ bool write_document(FILE *out, format_kind format, const document *doc)
             fputs(has_begun && !goes_on ? "\n" : "", out);
             has_begun = true;
         }
-        if (block->sentence) {
+        if (block->is_command) {
+            put_command(out, format, block->sentence);
+        } else if (block->sentence) {
             (format == FORMAT_TABLE ? put_wrapped : formats[format].put_text)(out, block->sentence);
             putc('\n', out);
         } else if (block->first_row) {

@@ -7,5 +7,6 @@ library_sources += files(
 )
 subdir('step')
 subdir('digits')
+subdir('balls')
 subdir('bounds')
 subdir('law')

@@ -43,10 +43,12 @@ const model isotropic_model = {
     .tail_shares = isotropic_tail_shares,
     .cycle_growth = isotropic_cycle_growth,
     .prove = isotropic_prove,
+    .enclose = isotropic_enclose,
     .norm_bound = isotropic_norm_bound,
     .digits = &isotropic_digits,
     .bounds = &isotropic_bounds,
     .law = &isotropic_law,
     .open_regression = isotropic_regression,
+    .commutes = true,
     .has_claims = true,
 };

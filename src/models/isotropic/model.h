@@ -17,6 +17,7 @@ alphacalc_status isotropic_tail_shares(const setting *run, double alpha, double 
                                        double *shares, size_t capacity, size_t *count);
 alphacalc_status isotropic_cycle_growth(const setting *run, alphacalc_estimate *log_growth);
 alphacalc_status isotropic_prove(const setting *run, int s, int *sign);
+alphacalc_status isotropic_enclose(const setting *run, double s, long bits, interval *log_rate);
 alphacalc_status isotropic_norm_bound(const setting *run, alphacalc_estimate *alpha_lower);
 extern const model_digits isotropic_digits;
 extern const model_bounds isotropic_bounds;

@@ -98,7 +98,9 @@ const model decay_model = {
     .tolerances = {[METHOD_QUAD] = 1e-10, [METHOD_MC] = 0.01},
     .regeneration = regeneration,
     .prove = momentum_prove,
+    .enclose = isotropic_enclose,
     .law = &isotropic_law,
     .open_regression = isotropic_regression,
+    .commutes = true,
     .explores_claims = true,
 };

@@ -26,13 +26,18 @@ static bool succeeded(claim_case *at, alphacalc_status status, const alphacalc_p
 }
 
 /* The problem without the options that only its counterparts use. */
-static alphacalc_problem *own_problem(claim_case *at)
+static alphacalc_problem *plain_copy(claim_case *at, const alphacalc_problem *problem)
 {
-    alphacalc_problem *own = alphacalc_copy(at->problem);
+    alphacalc_problem *own = alphacalc_copy(problem);
     if (succeeded(at, own ? ALPHACALC_OK : ALPHACALC_NO_MEMORY, NULL)) {
         alphacalc_drop_unused(own);
     }
     return own;
+}
+
+static alphacalc_problem *own_problem(claim_case *at)
+{
+    return plain_copy(at, at->problem);
 }
 
 static void describe(claim_case *at, const setting *run)
@@ -141,6 +146,8 @@ alphacalc_problem *case_problem(claim_case *at, side which)
                    : NULL;
     case SIDE_TWO:
         return NULL;
+    case SIDE_OTHER:
+        return plain_copy(at, at->other);
     default:
         return own_problem(at);
     }

@@ -18,7 +18,8 @@ typedef enum {
     SIDE_FINER_GRID, /* 2K - 1 levels */
     SIDE_NORM,
     SIDE_NORM_DOUBLE_B,
-    SIDE_TWO, /* the number 2 */
+    SIDE_TWO,   /* the number 2 */
+    SIDE_OTHER, /* the second problem of a conjecture */
     SIDE_COUNT
 } side;
 
@@ -48,8 +49,33 @@ typedef struct {
 /* NULL past the last. */
 const claim_entry *claim_entry_at(size_t index);
 
+/* A finding, with the certificate of its proof. */
+typedef struct {
+    alphacalc_finding found;
+    const comparison *pair;
+    double s;              /* between the indices; 0 for a proof by rho, and NaN for none */
+    interval log_rates[2]; /* log lambda(s), or rho, of the sides in the order claimed */
+} judgement;
+
+static inline bool judgement_is_proved(const judgement *ruling)
+{
+    return !isnan(ruling->s);
+}
+
+/* Whether one index was seen to be below the other. */
+bool judgement_is_strict(const judgement *ruling);
+
+/* With a proof at an even s, where there is one. */
 alphacalc_status claim_judge(alphacalc_problem *problem, const claim_entry *entry,
-                             const alphacalc_finding **finding);
+                             judgement *ruling);
+
+/* NULL if there is none. */
+const claim_entry *claim_entry_named(const char *id);
+
+/* Tries a proof at any s, or adds the enclosures to one at an even s. `other` is the second problem
+ * of a conjecture, and else NULL. */
+alphacalc_status judgement_prove(judgement *ruling, alphacalc_problem *problem,
+                                 alphacalc_problem *other);
 
 /* ---- One case ---- */
 
@@ -60,7 +86,7 @@ typedef struct {
 } side_index;
 
 struct claim_case {
-    alphacalc_problem *problem;
+    alphacalc_problem *problem, *other;
     alphacalc_status status; /* the first failure; later sides do not exist */
     schedule_kind kind;
     double d, b, eta, range;
@@ -74,6 +100,18 @@ struct claim_case {
     side_index sides[SIDE_COUNT];
     alphacalc_finding finding;
 };
+
+/* Judges that `heavier` has the smaller index; both are valid. An index in `indices` that is not
+ * known is computed there. The finding has no claim and no names. */
+alphacalc_status conjecture_judge(alphacalc_problem *heavier, alphacalc_problem *lighter,
+                                  side_index indices[2], judgement *ruling);
+
+/* Whether two settings are known to have the same index. */
+bool settings_tie(const setting *a, const setting *b);
+
+/* Each leaves the judgement as it is if it finds no proof. */
+void prove_at_even_order(claim_case *at, judgement *ruling);
+void prove_at_any_order(claim_case *at, judgement *ruling);
 
 /* The problem's case, which it keeps until an option changes. */
 alphacalc_status case_open(alphacalc_problem *problem, claim_case **result);

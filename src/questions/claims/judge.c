@@ -1,13 +1,8 @@
-/* Three-valued comparison of two indices, with rising effort and, where it can be had, a proof. */
+/* Three-valued comparison of two indices, with rising effort. */
 #include "questions/claims/claims.h"
 
 #include "core/numeric.h"
 #include "precise/real.h"
-
-#include <string.h>
-
-/* Proofs at a higher order cost more than they tell. */
-enum { HIGHEST_PROOF = 200 };
 
 /* An undecided order is tried again with errors this many times smaller: 16 times the samples, or
  * the last digits of a double. Then with FIRST_DIGITS and with twice as many, a few seconds. */
@@ -99,35 +94,6 @@ static alphacalc_verdict observe(claim_case *at, const comparison *pair, bool ti
     return verdict;
 }
 
-/* The sign of lambda(s) - 1, or 2 if it can't be had. */
-static int exact_sign(claim_case *at, side which, int s)
-{
-    if (which == SIDE_TWO) {
-        return s > 2;
-    }
-    alphacalc_problem *problem = case_problem(at, which);
-    int sign = 0;
-    alphacalc_status status = problem ? alphacalc_prove(problem, s, &sign) : ALPHACALC_NONE;
-    if (status == ALPHACALC_NO_MEMORY) {
-        at->status = problem_no_memory(at->problem);
-    }
-    alphacalc_free(problem);
-    return status == ALPHACALC_OK ? sign : 2;
-}
-
-/* An even s between the two indices at which exact arithmetic tells them apart, or 0. */
-static int find_proof(claim_case *at, side smaller_side, side larger_side, alphacalc_estimate low,
-                      alphacalc_estimate high)
-{
-    double s = 2 * larger(1, ceil((low.value - low.error) / 2));
-    if (is_norm_side(smaller_side) || is_norm_side(larger_side) ||
-        s > smaller(high.value + high.error, HIGHEST_PROOF)) {
-        return 0;
-    }
-    int above = exact_sign(at, smaller_side, (int)s);
-    return above < 2 && above > exact_sign(at, larger_side, (int)s) ? (int)s : 0;
-}
-
 static alphacalc_finding compare(claim_case *at, const comparison *pair)
 {
     alphacalc_finding found = {.verdict = ALPHACALC_NOT_APPLICABLE,
@@ -167,11 +133,18 @@ static int weight_of(const alphacalc_finding *found)
            !isnan(found->heavier.value);
 }
 
+static alphacalc_status conclude(claim_case *at, const comparison *pair, alphacalc_finding found,
+                                 judgement *ruling)
+{
+    *ruling = (judgement){found, pair, NAN, {{NAN, NAN}, {NAN, NAN}}};
+    prove_at_even_order(at, ruling);
+    return at->status;
+}
+
 alphacalc_status claim_judge(alphacalc_problem *problem, const claim_entry *entry,
-                             const alphacalc_finding **finding)
+                             judgement *ruling)
 {
     claim_case *at = NULL;
-    *finding = NULL;
     alphacalc_status status = case_open(problem, &at);
     if (status != ALPHACALC_OK) {
         return status;
@@ -186,27 +159,61 @@ alphacalc_status claim_judge(alphacalc_problem *problem, const claim_entry *entr
             pair = other;
         }
     }
-    if (!worst.is_tie && worst.observed == ALPHACALC_HOLDS) {
-        worst.proved_at =
-            find_proof(at, pair->heavier, pair->lighter, worst.heavier, worst.lighter);
-    } else if (!worst.is_tie && worst.observed == ALPHACALC_VIOLATED) {
-        worst.proved_at =
-            find_proof(at, pair->lighter, pair->heavier, worst.lighter, worst.heavier);
-    }
     worst.claim = &entry->text;
-    at->finding = worst;
-    *finding = at->status == ALPHACALC_OK ? &at->finding : NULL;
+    return conclude(at, pair, worst, ruling);
+}
+
+static bool is_known_tie(claim_case *at)
+{
+    return settings_tie(&at->problem->setting, &at->other->setting);
+}
+
+static claim_case case_of_pair(alphacalc_problem *heavier, alphacalc_problem *lighter)
+{
+    /* A stepsize beside a list may be its rounded mean. */
+    bool is_exact = problem_has(heavier, OPTION_STEPS) == problem_has(lighter, OPTION_STEPS);
+    return (claim_case){.problem = heavier, .other = lighter, .on_grid = is_exact};
+}
+
+alphacalc_status conjecture_judge(alphacalc_problem *heavier, alphacalc_problem *lighter,
+                                  side_index indices[2], judgement *ruling)
+{
+    static const comparison pair = {SIDE_OWN, SIDE_OTHER, NULL, NULL, is_known_tie};
+    claim_case at = case_of_pair(heavier, lighter);
+    at.sides[SIDE_OWN] = indices[0];
+    at.sides[SIDE_OTHER] = indices[1];
+    alphacalc_finding found = compare(&at, &pair);
+    indices[0] = at.sides[SIDE_OWN];
+    indices[1] = at.sides[SIDE_OTHER];
+    return conclude(&at, &pair, found, ruling);
+}
+
+alphacalc_status judgement_prove(judgement *ruling, alphacalc_problem *problem,
+                                 alphacalc_problem *other)
+{
+    claim_case of_pair = other ? case_of_pair(problem, other) : (claim_case){0};
+    claim_case *at = &of_pair;
+    alphacalc_status status = other ? ALPHACALC_OK : case_open(problem, &at);
+    if (status != ALPHACALC_OK) {
+        return status;
+    }
+    prove_at_any_order(at, ruling);
     return at->status;
 }
 
 alphacalc_status alphacalc_check(alphacalc_problem *problem, const char *id,
                                  const alphacalc_finding **finding)
 {
-    for (size_t i = 0; claim_entry_at(i); i++) {
-        if (strcmp(id, claim_entry_at(i)->text.id) == 0) {
-            return claim_judge(problem, claim_entry_at(i), finding);
-        }
-    }
+    const claim_entry *entry = claim_entry_named(id);
     *finding = NULL;
-    return problem_say(problem, ALPHACALC_BAD_INPUT, "there is no claim '%.60s'", id);
+    if (!entry) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT, "there is no claim '%.60s'", id);
+    }
+    judgement ruling;
+    alphacalc_status status = claim_judge(problem, entry, &ruling);
+    if (status == ALPHACALC_OK) {
+        problem->claims->finding = ruling.found;
+        *finding = &problem->claims->finding;
+    }
+    return status;
 }

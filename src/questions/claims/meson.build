@@ -1,1 +1,1 @@
-library_sources += files('case.c', 'judge.c', 'table.c')
+library_sources += files('case.c', 'judge.c', 'proof.c', 'table.c', 'ties.c')

@@ -3,6 +3,8 @@
 
 #include "core/numeric.h"
 
+#include <string.h>
+
 static bool at_least_one(claim_case *at, side which)
 {
     alphacalc_estimate alpha = case_index(at, which).alpha;
@@ -152,6 +154,16 @@ static const claim_entry claims[] = {
 const claim_entry *claim_entry_at(size_t index)
 {
     return index < LENGTH(claims) ? &claims[index] : NULL;
+}
+
+const claim_entry *claim_entry_named(const char *id)
+{
+    for (size_t i = 0; i < LENGTH(claims); i++) {
+        if (strcmp(id, claims[i].text.id) == 0) {
+            return &claims[i];
+        }
+    }
+    return NULL;
 }
 
 const alphacalc_claim *alphacalc_claim_at(size_t index)

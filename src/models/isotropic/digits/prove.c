@@ -284,22 +284,44 @@ alphacalc_status exact_compare(int *sign, const exact_schedule *exact, exact_qua
     return status;
 }
 
-alphacalc_status isotropic_schedule(exact_schedule *exact, const setting *run, mpq_srcptr eta)
+alphacalc_status isotropic_decayed_schedule(exact_schedule *exact, mpq_ptr drag, const setting *run,
+                                            mpq_srcptr eta)
 {
-    mpq_t scale, variance_end;
-    mpq_inits(scale, variance_end, NULL);
+    mpq_t scale, mu, variance_end;
+    mpq_inits(scale, mu, variance_end, NULL);
     mpq_set_ui(scale, 1, 1);
-    bool read = exact_option(scale, run, OPTION_SIGMA, 0);
+    bool read = exact_option(scale, run, OPTION_SIGMA, 0) &&
+                exact_option(drag, run, OPTION_WEIGHT_DECAY, 0);
     mpq_mul(scale, scale, scale);
-    multiply_by(scale, 1, run->b);
-    mpq_inv(variance_end, scale);
-    multiply_by(variance_end, 2, step_spread(run));
+    multiply_by(scale, run->sgd.loss_scale, run->b);
+    mpq_div(drag, drag, scale);
+
+    /* h(2) = 1 at t = 2 mu / (mu^2 + b (d + 1)), where mu = b + drag. */
+    mpq_set_d(mu, run->b);
+    mpq_add(mu, mu, drag);
+    mpq_set_d(variance_end, run->b);
+    multiply_by(variance_end, run->d + 1, 1);
+    mpq_div(variance_end, variance_end, mu);
+    mpq_add(variance_end, variance_end, mu);
+    mpq_mul(variance_end, variance_end, scale);
+    mpq_inv(variance_end, variance_end);
+    multiply_by(variance_end, 2, 1);
+
     alphacalc_status status = exact_schedule_build(exact, run, variance_end, eta);
     if (status == ALPHACALC_OK) {
         exact_schedule_scale(exact, scale);
     }
-    mpq_clears(scale, variance_end, NULL);
+    mpq_clears(scale, mu, variance_end, NULL);
     return read ? status : ALPHACALC_BAD_INPUT;
+}
+
+alphacalc_status isotropic_schedule(exact_schedule *exact, const setting *run, mpq_srcptr eta)
+{
+    mpq_t drag;
+    mpq_init(drag);
+    alphacalc_status status = isotropic_decayed_schedule(exact, drag, run, eta);
+    mpq_clear(drag);
+    return status;
 }
 
 alphacalc_status isotropic_prove(const setting *run, int s, int *sign)

@@ -8,6 +8,11 @@
  */
 alphacalc_status isotropic_schedule(exact_schedule *exact, const setting *run, mpq_srcptr eta);
 
+/* The same for SGD without momentum, where t has the scale of the loss too. Weight decay takes
+ * `drag` t of x in a step; `drag` starts as 0. */
+alphacalc_status isotropic_decayed_schedule(exact_schedule *exact, mpq_ptr drag, const setting *run,
+                                            mpq_srcptr eta);
+
 typedef enum {
     EXACT_RATE,  /* lambda(s) */
     EXACT_CYCLE, /* a cycle's h^(m)(s) */

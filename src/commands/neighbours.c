@@ -1,0 +1,297 @@
+#include "commands/neighbours.h"
+
+#include "commands/inputs.h"
+
+#include <search.h>
+#include <string.h>
+
+/* Along `schedule`, a row leaves these empty if its own has no use for them. It then belongs with
+ * any value. */
+static const option_id optional[] = {OPTION_RANGE, OPTION_LEVELS, OPTION_P};
+enum { OPTIONAL = LENGTH(optional), MASKS = 1 << OPTIONAL };
+
+typedef struct {
+    question row;
+    const char *value;
+    size_t rank;
+    unsigned open; /* a bit for each of `optional` that may be anything */
+    bool is_paired;
+} seen_row;
+
+typedef struct {
+    const char *key;
+    seen_row *last;
+} group;
+
+static alphacalc_status refuse_name(const request *job, option_id asks, const char *name)
+{
+    return problem_say(job->problem, ALPHACALC_BAD_INPUT,
+                       "--%s takes a NAME that is varied, by --vary or as a column of --cases; "
+                       "'%.60s' is not",
+                       option_flag(asks), name);
+}
+
+/* A column's name may have capitals, and so may NAME. */
+static option_id varied_option(const request *job, const char *name)
+{
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        const option_spec *spec = &option_specs[id];
+        if (job->varied[id] && (strcasecmp(name, spec->column ? spec->column : spec->name) == 0 ||
+                                (!spec->column && strcasecmp(name, option_flag(id)) == 0))) {
+            return id;
+        }
+    }
+    return OPTION_COUNT;
+}
+
+static bool has_two_values(const axis *values)
+{
+    if (option_specs[values->option].form != FORM_WORD) {
+        return axis_varies(values);
+    }
+    bool differs = false;
+    for (size_t i = 1; i < values->count; i++) {
+        differs |= option_word(values->option, values->items[i]) !=
+                   option_word(values->option, values->items[0]);
+    }
+    return differs;
+}
+
+alphacalc_status neighbours_open(neighbours *self, const request *job, option_id asks)
+{
+    const char *name = option_text(&job->problem->options[asks]);
+    direction *along = &self->along;
+    document_start(&self->memory, 0, false);
+    *along = (direction){name, varied_option(job, name), 0};
+    if (along->option == OPTION_COUNT) {
+        while (along->label < job->label_count &&
+               strcasecmp(name, job->label_keys[along->label]) != 0) {
+            along->label++;
+        }
+        return along->label < job->label_count ? ALPHACALC_OK : refuse_name(job, asks, name);
+    }
+    const option_spec *spec = &option_specs[along->option];
+    const axis *values = option_grid_axis(&job->grid, along->option);
+    along->name = spec->column ? spec->column : option_flag(along->option);
+    self->has_two_values = values && has_two_values(values);
+    if (values && !self->has_two_values) {
+        return problem_say(job->problem, ALPHACALC_BAD_INPUT,
+                           "--%s %s needs two different values, and --vary gives it one",
+                           option_flag(asks), along->name);
+    }
+    if (spec->moves_eta && !request_has(job, OPTION_ETA) && !request_has_list(job)) {
+        return problem_say(job->problem, ALPHACALC_BAD_INPUT,
+                           "--%s %s needs --eta or --steps, as the default stepsize moves with it",
+                           option_flag(asks), along->name);
+    }
+    return ALPHACALC_OK;
+}
+
+static void leave_as_it_is(void *node)
+{
+    (void)node;
+}
+
+void neighbours_close(neighbours *self)
+{
+    tdestroy(self->latest, leave_as_it_is);
+    document_close(&self->memory);
+}
+
+const char *row_value(const question *row, option_id id, document *doc)
+{
+    const assignment *change = question_change(row, id);
+    char digits[DECIMAL_SIZE];
+    return !change        ? ""
+           : change->text ? change->text
+                          : document_keep(doc, decimal_format(change->number, digits));
+}
+
+const char *direction_value(const direction *along, const question *row, document *doc)
+{
+    if (along->option != OPTION_COUNT) {
+        return row_value(row, along->option, doc);
+    }
+    return row->labels && row->labels[along->label] ? row->labels[along->label] : "";
+}
+
+const char *plain_value(const question *row, option_id id, document *doc)
+{
+    const option_spec *spec = &option_specs[id];
+    const char *text = row_value(row, id, doc);
+    char digits[DECIMAL_SIZE];
+    double number = NAN;
+    if (spec->form == FORM_WORD && option_word(id, text) >= 0) {
+        return spec->words[option_word(id, text)];
+    }
+    return spec->form == FORM_NUMBER && decimal_parse(text, &number)
+               ? document_keep(doc, decimal_format(number, digits))
+               : text;
+}
+
+static const char *extended(document *doc, const char *key, const char *value)
+{
+    return document_print(doc, "%s%zu:%s", key, strlen(value), value);
+}
+
+/* What the rows of a group have in common, but for `optional` along `schedule`. */
+static const char *common_key(const direction *along, const question *row)
+{
+    const request *job = row->job;
+    const char *key = "";
+    for (size_t i = 0; along->option == OPTION_COUNT && row->labels && i < job->label_count; i++) {
+        key = extended(row->doc, key, i != along->label && row->labels[i] ? row->labels[i] : "");
+    }
+    for (option_id id = 0; along->option != OPTION_COUNT && id < OPTION_COUNT; id++) {
+        const assignment *change = question_change(row, id);
+        bool is_left_out = id == along->option || (change && change->is_label);
+        for (size_t i = 0; i < OPTIONAL; i++) {
+            is_left_out |= along->option == OPTION_SCHEDULE && id == optional[i];
+        }
+        if (job->varied[id]) {
+            key = extended(row->doc, key, is_left_out ? "" : plain_value(row, id, row->doc));
+        }
+    }
+    return key;
+}
+
+static int by_key(const void *first, const void *second)
+{
+    return strcmp(((const group *)first)->key, ((const group *)second)->key);
+}
+
+/* A row is filed under each choice of `optional` that a later row may not care about ("?"), and
+ * says which it does not care about itself ("*"). */
+static const char *full_key(const question *row, const char *key, unsigned any, unsigned open)
+{
+    for (size_t i = 0; i < OPTIONAL; i++) {
+        key = any >> i & 1    ? document_print(row->doc, "%s?", key)
+              : open >> i & 1 ? document_print(row->doc, "%s*", key)
+                              : extended(row->doc, key, plain_value(row, optional[i], row->doc));
+    }
+    return key;
+}
+
+static seen_row *find(const neighbours *self, const char *key)
+{
+    group *const *found = (group *const *)tfind(&(group){key, NULL}, &self->latest, by_key);
+    return found ? (*found)->last : NULL;
+}
+
+static void file_under(neighbours *self, const char *key, seen_row *now)
+{
+    document *memory = &self->memory;
+    group **found = (group **)tfind(&(group){key, NULL}, &self->latest, by_key);
+    group *made = found ? NULL : document_alloc(memory, sizeof *made);
+    if (made) {
+        made->key = document_keep(memory, key);
+        found = (group **)tsearch(made, &self->latest, by_key);
+    }
+    if (found) {
+        (*found)->last = now;
+    }
+    memory->out_of_memory |= !found;
+}
+
+/* The last row that fits. One that fits only for an empty cell must have a schedule that the file
+ * began to list earlier: else it ended another group. */
+static seen_row *link_by_schedule(neighbours *self, const question *row, const char *key,
+                                  seen_row *now)
+{
+    int kind = option_word(OPTION_SCHEDULE, now->value);
+    size_t *rank = &self->ranks[kind < 0 ? SCHEDULE_KINDS : kind];
+    now->rank = *rank = *rank ? *rank : ++self->ranked;
+    for (size_t i = 0; kind >= 0 && i < OPTIONAL; i++) {
+        bool is_open = !*row_value(row, optional[i], row->doc) &&
+                       !schedule_takes((schedule_kind)kind, optional[i]);
+        now->open |= (unsigned)is_open << i;
+    }
+    seen_row *before = NULL;
+    for (unsigned mask = 0; mask < MASKS; mask++) {
+        seen_row *found = find(self, full_key(row, key, now->open, mask));
+        before = found && (!before || found->row.index > before->row.index) ? found : before;
+    }
+    for (unsigned mask = 0; mask < MASKS; mask++) {
+        file_under(self, full_key(row, key, mask, now->open), now);
+    }
+    return before && (before->open | now->open) && before->rank > now->rank ? NULL : before;
+}
+
+/* NULL if memory runs out. */
+static seen_row *keep_row(neighbours *self, const question *row)
+{
+    document *memory = &self->memory;
+    const direction *along = &self->along;
+    size_t label_count = along->option == OPTION_COUNT ? row->job->label_count : 0;
+    seen_row *kept = document_alloc(memory, sizeof *kept);
+    assignment *changes = document_alloc(memory, row->change_count * sizeof *changes);
+    const char **labels = (const char **)document_alloc(memory, label_count * sizeof *labels);
+    if (memory->out_of_memory) {
+        return NULL;
+    }
+    for (size_t i = 0; i < row->change_count; i++) {
+        changes[i] = row->changes[i];
+        changes[i].text = document_keep(memory, changes[i].text);
+    }
+    for (size_t i = 0; i < label_count; i++) {
+        labels[i] = i == along->label ? document_keep(memory, row->labels[i]) : NULL;
+    }
+    const char *value = along->option == OPTION_COUNT ? direction_value(along, row, row->doc)
+                                                      : plain_value(row, along->option, row->doc);
+    *kept = (seen_row){.row = {.job = row->job,
+                               .changes = changes,
+                               .change_count = row->change_count,
+                               .index = row->index,
+                               .line = row->line,
+                               .labels = labels},
+                       .value = document_keep(memory, value)};
+    return kept;
+}
+
+static const question *before_in_file(neighbours *self, const question *row)
+{
+    seen_row *now = row->doc->out_of_memory ? NULL : keep_row(self, row);
+    row->doc->out_of_memory |= self->memory.out_of_memory;
+    if (!now) {
+        return NULL;
+    }
+    self->first_value = self->first_value ? self->first_value : now->value;
+    self->has_two_values |= strcmp(self->first_value, now->value) != 0;
+    const char *key = common_key(&self->along, row);
+    seen_row *before = NULL;
+    if (self->along.option == OPTION_SCHEDULE) {
+        before = link_by_schedule(self, row, key, now);
+    } else {
+        before = find(self, key);
+        file_under(self, key, now);
+    }
+    row->doc->out_of_memory |= self->memory.out_of_memory;
+    if (!before) {
+        self->alone++;
+        return NULL;
+    }
+    self->alone -= !before->is_paired;
+    before->is_paired = now->is_paired = true;
+    return &before->row;
+}
+
+question *neighbours_before(neighbours *self, const question *row)
+{
+    const option_grid *grid = &row->job->grid;
+    const axis *values = option_grid_axis(grid, self->along.option);
+    question found = {.job = row->job};
+    if (values && option_grid_place(grid, values, row->index) > 0) {
+        assignment *changes = document_alloc(row->doc, MOST_AXES * sizeof *changes);
+        found.index = row->index - option_grid_stride(grid, values);
+        found.change_count = changes ? option_grid_point(grid, found.index, changes) : 0;
+        found.changes = changes;
+    } else if (!values) {
+        const question *in_file = before_in_file(self, row);
+        found = in_file ? *in_file : found;
+    }
+    question *before = found.changes ? document_alloc(row->doc, sizeof *before) : NULL;
+    if (before) {
+        *before = found;
+    }
+    return before;
+}
