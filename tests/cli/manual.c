@@ -17,7 +17,7 @@ TEST(completion_knows_commands_options_and_values)
 {
     assert_string_equal(complete("s"), "solve sweep\n");
     assert_string_equal(complete("regimes --va"), "--vary\n");
-    assert_string_equal(complete("solve --va"), "\n");
+    assert_string_equal(complete("solve --spi"), "\n");
     assert_string_equal(complete("--loss ''"), "half_mse mse\n");
     assert_string_equal(complete("h --schedule = c"), "constant cyclic cosine\n");
     assert_string_equal(complete("--data ''"), "files\n\n");
