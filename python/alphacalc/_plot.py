@@ -88,6 +88,10 @@ def _draw_phases(ax: Any, figure: Part, panel: Part) -> list[Any]:
                   vmax=len(figure["colours"]) - 0.5)
     listed = [patches.Patch(color=colour, label=name)
               for colour, name in zip(figure["colours"], figure["phases_tex"])]
+    if hatching := panel.get("hatching"):
+        ax.plot(hatching["x"], hatching["y"], color="0.4", linewidth=THIN)
+        listed.append(patches.Patch(fill=False, color="0.4", hatch="////", linewidth=THIN,
+                                    label=_named(hatching)))
     if contour := panel.get("contour"):
         listed += ax.plot(contour["x"], contour["y"], "k", linewidth=1, label=_named(contour))
     ax.set_title(panel["name_tex"], size="medium")

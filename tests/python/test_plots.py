@@ -82,6 +82,14 @@ def test_a_cell_has_the_phase_of_its_alpha():
         answer.plot(pyplot.gca())
 
 
+def test_cells_without_a_phase_are_hatched():
+    with pytest.warns(Warning):
+        ax = alphacalc.sweep(spectrum=[1, 0.5], vary={"eta": [0.2, 0.3], "b": [2, 3]},
+                             budget=1e-6).plot()
+    assert numpy.isfinite(ax.lines[0].get_xdata()).sum() == 2 * 4
+    assert "no answer" in [text.get_text() for text in ax.figure.legends[0].get_texts()]
+
+
 def test_a_forecast_is_drawn_above_its_stepsizes():
     answer = QUESTIONS["forecast"]()
     above, below = answer.plot().figure.axes
