@@ -24,23 +24,23 @@ typedef struct {
 /* One call of a command. It does not change while rows are worked on. */
 typedef struct {
     const command *kind;
-    alphacalc_problem
-        *problem;             /* as given, so its options may not fit together; holds any message */
-    bool given[OPTION_COUNT]; /* set by the caller, not read from a file */
-    bool varied[OPTION_COUNT]; /* an axis of --vary, or a column of --cases */
-    int digits;                /* 0 without --digits */
-    bool wants_figure;
-    bool has_rows;
+    /* As given, so its options may not fit together. It holds any message. */
+    alphacalc_problem *problem;
     presentation view;
     option_grid grid;
     const char **label_keys; /* of the columns of --cases that are kept; NULL for another */
     size_t label_count;
+    int digits;                /* 0 without --digits */
+    bool given[OPTION_COUNT];  /* set by the caller, not read from a file */
+    bool varied[OPTION_COUNT]; /* an axis of --vary, or a column of --cases */
+    bool wants_figure;
+    bool has_rows;
     bool repeats_plain_output; /* --cases is an earlier answer that had no need of brackets */
 
     /* Found by a look at some of the rows before the work. */
+    bool shows_means;          /* to people */
     alphacalc_problem *sample; /* the one that uses the most options, or NULL */
     interval mean_ratios;      /* of mean_ratio() */
-    bool shows_means;          /* to people */
 
     /* Set by the command's `begin`. */
     option_id sought;            /* the option that it finds a value of, or OPTION_COUNT */
