@@ -324,7 +324,7 @@ class Inputs:
         path = self._new_file("arrays")
         with open(path, "w", encoding="utf-8") as file:
             print(*arrays, sep=",", file=file)
-            file.writelines(",".join(cells) + "\n" for cells in zip(*columns))
+            print("\n".join(map(",".join, zip(*columns))), file=file)
         self.settings.append(("cases", path))
 
     # ---- What comes back ----

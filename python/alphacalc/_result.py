@@ -96,7 +96,8 @@ class Result:
         if not self._figure:
             raise ValueError(
                 "this answer has no figure. solve, sweep, tune, regimes and h draw up to 8 curves "
-                "along one number that varies; name a second in the call's pivot. tail and "
-                "forecast draw one problem that has results. With format there is only text")
+                "along one number that varies; name a second in the call's pivot, and give a size "
+                "for over 10,000 points. tail and forecast draw one problem that has results. With "
+                "format there is only text")
         from ._plot import draw
         return draw(self._figure, ax, style)

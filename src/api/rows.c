@@ -19,12 +19,16 @@ enum { MOST_SLOTS = 1024, MOST_PARTS = 256, PARTS_PER_THREAD = 16 };
 #define ROUND_SECONDS 0.1
 #define WATCH_SHARE 0.1
 
+/* Points of a figure that no one asked for. Keeping a point adds a twentieth to a cheap row. */
+enum { MOST_UNASKED_POINTS = 10000 };
+
 typedef struct {
     document doc;
     question row;
     const char *fault; /* of its line in --cases */
     interval mean_ratios;
     bool used[OPTION_COUNT];
+    atomic_bool is_answered;
 } slot;
 
 typedef struct {
@@ -37,6 +41,7 @@ typedef struct {
     slot *slots;
     size_t first, count; /* of the current round */
     atomic_size_t done;  /* of its rows */
+    size_t closed;       /* of those */
     int threads;
     bool has_budget;
     double seconds;   /* of the budget, that no row has taken */
@@ -68,6 +73,7 @@ static size_t open_round(rounds *run, size_t wanted)
         place->row =
             (question){.job = &run->call->job, .doc = &place->doc, .index = run->first + count};
         place->fault = NULL;
+        place->is_answered = false;
         if (run->cases->file &&
             !case_source_next(run->cases, run->call, &place->row, &place->fault)) {
             break;
@@ -133,8 +139,8 @@ static bool work_on(rounds *run, slot *place, FILE *out)
     question_pose(row, place->fault);
     for (option_id id = 0; run->cases->file && id < OPTION_COUNT; id++) {
         /* A row that failed may have been the one to use an option. */
-        place->used[id] =
-            !row->computes || job->kind->keeps_unused || input_is_used(job, row->problem, id);
+        place->used[id] = !job->given[id] || !row->computes || job->kind->keeps_unused ||
+                          input_is_used(job, row->problem, id);
     }
     place->mean_ratios = (interval){INFINITY, 0};
     if (row->problem) {
@@ -162,6 +168,31 @@ static bool work_on(rounds *run, slot *place, FILE *out)
     return written;
 }
 
+/* On the calling thread: hands on, in order, the rows that wait for no earlier one. */
+static void close_answered(rounds *run)
+{
+    request *job = &run->call->job;
+    while (run->closed < run->count && run->slots[run->closed].is_answered) {
+        slot *place = &run->slots[run->closed++];
+        if (session_accept(run->call,
+                           place->doc.out_of_memory ? ALPHACALC_NO_MEMORY : ALPHACALC_OK) &&
+            run->sends) {
+            session_send(run->call, ALPHACALC_PART_ROW, &place->doc.root);
+        }
+        /* A line that could not be read has no place in a table or a figure. */
+        if (run->kept.job && !place->fault) {
+            sheet_add(&run->kept, &place->row);
+        }
+        repeats_send(&run->notes, run->call, &place->row);
+        job->mean_ratios = (interval){smaller(job->mean_ratios.low, place->mean_ratios.low),
+                                      larger(job->mean_ratios.high, place->mean_ratios.high)};
+        for (option_id id = 0; run->cases->file && id < OPTION_COUNT; id++) {
+            run->used[id] |= place->used[id];
+        }
+        document_close(&place->doc);
+    }
+}
+
 /* Only the calling thread can hear the receiver say stop, so it must not sleep at the barrier while
  * others finish slow rows. It wakes late by at most WATCH_SHARE of its wait. */
 static void keep_watch(rounds *run)
@@ -184,18 +215,28 @@ static void work_on_round(rounds *run)
         for (size_t part = 0; part < parts; part++) {
             locale_t outside = decimal_locale_begin();
             bool is_whole = true;
-            draft_open(&drafts[part]);
+            drafts[part].out = NULL;
+            if (run->writes) {
+                draft_open(&drafts[part]);
+            }
             for (size_t i = part * run->count / parts; i < (part + 1) * run->count / parts; i++) {
                 is_whole &= work_on(run, &run->slots[i], drafts[part].out);
+                run->slots[i].is_answered = true;
+                /* A record goes out while it is in the cache, and while the others work. */
+                if (run->sends && omp_get_thread_num() == 0) {
+                    close_answered(run);
+                }
             }
-            draft_close(&drafts[part], is_whole);
+            if (run->writes) {
+                draft_close(&drafts[part], is_whole);
+            }
             decimal_locale_end(outside);
         }
         if (omp_get_thread_num() == 0) {
             keep_watch(run);
         }
     }
-    for (size_t part = 0; part < parts; part++) {
+    for (size_t part = 0; run->writes && part < parts; part++) {
         session_send_draft(run->call, &drafts[part]);
     }
 }
@@ -203,26 +244,15 @@ static void work_on_round(rounds *run)
 static void close_round(rounds *run)
 {
     request *job = &run->call->job;
-    for (slot *place = run->slots; place < run->slots + run->count; place++) {
-        if (session_accept(run->call,
-                           place->doc.out_of_memory ? ALPHACALC_NO_MEMORY : ALPHACALC_OK) &&
-            run->sends) {
-            session_send(run->call, ALPHACALC_PART_ROW, &place->doc.root);
-        }
-        /* A line that could not be read has no place in a table or a figure. */
-        if (run->kept.job && !place->fault) {
-            sheet_add(&run->kept, &place->row);
-        }
-        repeats_send(&run->notes, run->call, &place->row);
-        job->mean_ratios = (interval){smaller(job->mean_ratios.low, place->mean_ratios.low),
-                                      larger(job->mean_ratios.high, place->mean_ratios.high)};
-        for (option_id id = 0; run->cases->file && id < OPTION_COUNT; id++) {
-            run->used[id] |= place->used[id];
-        }
-        document_close(&place->doc);
+    close_answered(run);
+    if (run->kept.count > MOST_UNASKED_POINTS && !job->view.needs_figure &&
+        !job->view.pivots_table) {
+        sheet_close(&run->kept);
+        run->kept = (sheet){0};
+        job->view.draws_rows = false;
     }
     run->first += run->count;
-    run->done = run->count = 0;
+    run->done = run->closed = run->count = 0;
 }
 
 /* A few rows past the budget still get what is known at once. Many would take too long. */

@@ -218,12 +218,10 @@ void add_inputs(const question *q, record *row)
     record *inputs = record_nest(row, "input");
     for (option_id id = 0; id < OPTION_INPUT_COUNT; id++) {
         const assignment *asked = job->varied[id] ? question_change(q, id) : NULL;
-        if (!asked && !problem_input(problem, id)) {
-            continue;
-        }
         bool is_left_out = (is_for_sampling(id) && !asked && !input_is_used(job, problem, id)) ||
                            (id == OPTION_TOL && job->digits) || (asked && asked->is_label);
-        if (is_left_out || !option_specs[id].shown.help || !command_takes(job->kind, id)) {
+        if (is_left_out || !option_specs[id].shown.help ||
+            (!asked && !problem_input(problem, id)) || !command_takes(job->kind, id)) {
             continue;
         }
         cell value = input_cell(q, id);

@@ -135,12 +135,13 @@ double add_schedule_facts(const question *q, record *row, const outcome *found)
 
 void explain_cycle_growth(document *doc, double log_growth)
 {
+    if (!(log_growth > 0)) {
+        return;
+    }
     bool is_small = log_growth < 14;
     const char *factor = document_print(doc, is_small ? "%.3g" : "10^%.0f",
                                         is_small ? exp(log_growth) : log_growth / M_LN10);
-    if (log_growth > 0) {
-        say(doc, "Within one cycle a typical iterate grows by a factor of up to %s.", factor);
-    }
+    say(doc, "Within one cycle a typical iterate grows by a factor of up to %s.", factor);
     if (log_growth > log(LARGE_GROWTH)) {
         document_add_note(
             doc, ALPHACALC_OK,

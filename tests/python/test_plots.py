@@ -114,3 +114,11 @@ def test_a_title_stays_text():
 def test_one_number_has_no_figure():
     with pytest.raises(ValueError, match="no figure.*varies"):
         alphacalc.solve(**MODEL).plot()
+
+
+def test_many_points_are_drawn_only_on_request():
+    eta = numpy.linspace(0.2, 0.3, 10_001)
+    unasked, asked = (alphacalc.solve(eta=eta, size=size, **MODEL) for size in (None, "4x3"))
+    assert list(curves(asked.plot())["constant"][1]) == list(unasked.alpha)
+    with pytest.raises(ValueError, match="give a size"):
+        unasked.plot()
