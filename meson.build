@@ -70,7 +70,7 @@ c_libraries = [
   ['libgsl', 'libgsl-dev', gsl],
   ['libgmp', 'libgmp-dev', gmp],
   ['libmpfr', 'libmpfr-dev', mpfr],
-  ['Arb or FLINT 3', 'libflint-arb-dev', flint],
+  ['libflint (with Arb)', 'libflint-arb-dev', flint],
   ['libopenblas', 'libopenblas-pthread-dev', blas],
   ['liblapacke', 'liblapacke-dev', lapacke],
   ['libjansson', 'libjansson-dev', jansson],

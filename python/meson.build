@@ -17,7 +17,7 @@ python.extension_module(
 
 packages = []
 foreach needed : c_libraries
-  packages += '"@0@": "@1@"'.format(needed[0], needed[1])
+  packages += '"@0@": "@1@"'.format(needed[0].split()[0], needed[1])
 endforeach
 
 python.install_sources(

@@ -93,7 +93,8 @@ def regimes(**options: _typing.Any) -> Result:
 def check(**options: _typing.Any) -> Result:
     """The paper's `claims`, each with the count of cases in which it `holds` or is `violated`.
 
-    Arrays are so many cases of one answer. A violated claim is an answer, and raises nothing.
+    Arrays are so many cases of one answer. With `rises` or `falls`, the one claim is that alpha
+    does so along that option. A violated claim is an answer, and raises nothing.
     """
     return _ask("check", options)
 

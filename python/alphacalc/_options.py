@@ -44,4 +44,4 @@ def _respell(flag: re.Match[str]) -> str:
 
 def in_python(message: str) -> str:
     """A message of the library, with keywords in place of the command's options."""
-    return _FLAG.sub(_respell, message).replace("the response ", "target ")
+    return _FLAG.sub(_respell, message).replace("the response takes", "target takes")

@@ -12,7 +12,12 @@ from ._options import keyword_of
 MOST_SHOWN = 6
 
 
-def _spell(value: Any, error: Any = None) -> str:
+def _digits(number: Any, count: int, rounding: str) -> str:
+    rounded = decimal.Context(count, rounding).create_decimal(repr(float(number)))
+    return f"{float(rounded):.{count}g}"
+
+
+def _spell(value: Any, error: Any = None, rounding: str = decimal.ROUND_HALF_EVEN) -> str:
     """A number has the digits that its error supports, and its ± covers those left out."""
     if isinstance(value, dict):
         pieces = [f"{key} = " + text.replace("\n", "\n" + " " * (len(key) + 3))
@@ -22,20 +27,20 @@ def _spell(value: Any, error: Any = None) -> str:
         if value.dtype == object and value.size > 1 and (value == value.flat[0]).all():
             return f"all {value.flat[0]}"
         text = numpy.array2string(value, 80, threshold=MOST_SHOWN, edgeitems=MOST_SHOWN // 2,
-                                  formatter={"float_kind": lambda number: f"{number:.6g}"})
+                                  formatter={"float_kind": lambda each: _digits(each, 6, rounding)})
         known = error[numpy.isfinite(error)] if isinstance(error, numpy.ndarray) else []
         return text + (f", errors up to {_round_up(float(numpy.max(known)))}" if len(known) else "")
     if not isinstance(value, float):
         return str(value)
     if not (error and value and math.isfinite(value) and math.isfinite(error)):
-        return f"{value:.10g}"
+        return _digits(value, 10, rounding)
     digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(error)) + 2
     shown = f"{value:.{min(max(digits, 1), 10)}g}"
     return f"{shown} ± {_round_up(error + abs(float(shown) - value))}"
 
 
 def _round_up(error: float) -> str:
-    return f"{float(decimal.Context(2, decimal.ROUND_UP).create_decimal(repr(error))):.2g}"
+    return _digits(error, 2, decimal.ROUND_UP)
 
 
 def spell_fields(fields: dict[str, Any], all_brackets: bool) -> list[tuple[str, str]]:
@@ -46,6 +51,8 @@ def spell_fields(fields: dict[str, Any], all_brackets: bool) -> list[tuple[str, 
         value = fields[key]
         if value is not None and not (isinstance(value, numpy.ndarray) and _has_gaps(value)):
             hidden |= {f"{key}_low", f"{key}_high"}
+    outwards = {key + end: rounding for key in errors for end, rounding in
+                [("_low", decimal.ROUND_FLOOR), ("_high", decimal.ROUND_CEILING)]}
     lines = []
     for key, value in fields.items():
         if key in hidden or value is None or (isinstance(value, (list, dict)) and not value):
@@ -55,7 +62,8 @@ def spell_fields(fields: dict[str, Any], all_brackets: bool) -> list[tuple[str, 
             more = [f"and {len(value) - MOST_SHOWN} more"] if len(value) > MOST_SHOWN else []
             lines.append((keyword_of(key), "\n".join(items + more)))
         elif not (isinstance(value, numpy.ndarray) and _is_blank(value)):
-            lines.append((keyword_of(key), _spell(value, errors.get(key))))
+            rounding = outwards.get(key, decimal.ROUND_HALF_EVEN)
+            lines.append((keyword_of(key), _spell(value, errors.get(key), rounding)))
     return lines
 
 

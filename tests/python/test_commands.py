@@ -88,6 +88,20 @@ def test_the_repr_shows_an_error_that_covers_its_rounding():
     assert abs(value - answer.alpha) + answer.alpha_error <= error < 1e-9
 
 
+@pytest.mark.parametrize("eta", [0.2, 0.25, 0.3, [0.2], [0.25], [0.3]])
+def test_the_repr_rounds_a_proof_outwards(eta):
+    answer = alphacalc.solve(d=20, b=4, eta=eta, prove=True)
+    shown = dict(line.strip().split(": ", 1) for line in repr(answer).splitlines())
+    low, high = (float(shown[key].strip("[]")) for key in ("alpha_low", "alpha_high"))
+    assert low <= answer.alpha_low < answer.alpha < answer.alpha_high <= high < low + 1e-3
+
+
+def test_a_conjecture_runs_along_an_array():
+    given = {"d": 20, "b": [[4], [8]], "eta": [0.2, 0.25, 0.3]}
+    assert alphacalc.check(falls="eta", **given).claims[0].holds == 4
+    assert alphacalc.check(rises="eta", **given).claims[0].violated == 4
+
+
 def test_any_kind_of_number_will_do():
     alpha = alphacalc.solve(d=20, b=4, eta=0.25).alpha
     for eta in numpy.float32(0.25), numpy.array(0.25), decimal.Decimal("0.25"), "0.25":

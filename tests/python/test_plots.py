@@ -119,6 +119,6 @@ def test_one_number_has_no_figure():
 def test_many_points_are_drawn_only_on_request():
     eta = numpy.linspace(0.2, 0.3, 10_001)
     unasked, asked = (alphacalc.solve(eta=eta, size=size, **MODEL) for size in (None, "4x3"))
-    assert list(curves(asked.plot())["constant"][1]) == list(unasked.alpha)
+    assert list(asked.plot().lines[0].get_ydata()) == list(unasked.alpha)
     with pytest.raises(ValueError, match="give a size"):
         unasked.plot()

@@ -77,9 +77,10 @@ def test_numpy_is_all_it_needs():
     assert ran.stdout == "set()\n", ran.stderr
 
 
-def test_a_missing_library_is_named_with_its_package(tmp_path):
+@pytest.mark.parametrize("library, package", [("libgsl.so.999", "libgsl-dev"),
+                                              ("libflint-arb.so.999", "libflint-arb-dev")])
+def test_a_missing_library_is_named_with_its_package(library, package, tmp_path):
     copy = shutil.copytree(Path(alphacalc.__file__).parent, tmp_path / "alphacalc")
-    subprocess.run(["patchelf", "--add-needed", "libgsl.so.999", *copy.glob("_core*.so")],
-                   check=True)
+    subprocess.run(["patchelf", "--add-needed", library, *copy.glob("_core*.so")], check=True)
     ran = python("import alphacalc", env={**os.environ, "PYTHONPATH": str(tmp_path)})
-    assert "libgsl.so.999" in ran.stderr and ran.stderr.endswith("apt-get install libgsl-dev\n")
+    assert library in ran.stderr and ran.stderr.endswith(f"apt-get install {package}\n")
