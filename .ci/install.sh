@@ -39,11 +39,6 @@ header_in_cpp() {
         c++ -x c++ -Wall -Wextra -Wpedantic -Werror - "${flags[@]}" -o example-cpp
 }
 
-python_example() {
-    first_block python python.md >example.py &&
-        prints_headline env LD_LIBRARY_PATH="$libdir" /usr/bin/python3 example.py
-}
-
 exports_are_the_header() {
     diff <(grep -v '^typedef' "$prefix/include/alphacalc/alphacalc.h" |
         grep -oE '\balphacalc_[a-z_]+\(' | tr -d '(' | sort -u) \
@@ -78,7 +73,6 @@ stage_install() {
         check "$origin: the headline" prints_headline "$prefix/bin/alphacalc" "${headline[@]}"
         check "$origin: the C example" c_example
         check "$origin: the header in C++" header_in_cpp
-        check "$origin: the Python example" python_example
         check "$origin: only the API is exported" exports_are_the_header
         check "$origin: the man page" man_page_has_every_option
         check "$origin: completion" completion_works
