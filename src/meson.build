@@ -16,6 +16,7 @@ layers = [
   'model',
   'solve',
   'precise',
+  'scalar',
   'features',
   'particles',
   'runs',

@@ -2,7 +2,6 @@ library_sources += files(
   'batch_sums.c',
   'blocks.c',
   'candidates.c',
-  'light.c',
   'mixture.c',
   'model.c',
   'scalar_rate.c',

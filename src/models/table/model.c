@@ -1,18 +1,33 @@
 #include "models/table/model.h"
 
+#include "core/numeric.h"
 #include "core/random.h"
-#include "models/table/light.h"
+#include "features/rows.h"
 #include "models/table/scalar_rate.h"
 #include "models/table/table_rows.h"
 #include "particles/envelope.h"
 #include "particles/sampled_rate.h"
 #include "runs/regression.h"
+#include "scalar/light.h"
 
 #include <stdlib.h>
 
 static bool is_described(const option_value *options)
 {
     return options[OPTION_DATA].given;
+}
+
+/* The eigenvalues of a batch's mean a a^T lie between 0, or the shortest |a|^2 on a line, and the
+ * longest. */
+static bool block_is_light(const setting *run, const block *part)
+{
+    double unit = run->features->unit * run->sgd.loss_scale;
+    interval curvatures = {part->is_line && part->absence == 0 ? INFINITY : 0, 0};
+    for (size_t j = 0; j < part->count; j++) {
+        curvatures.low = smaller(curvatures.low, unit * part->rows[j].length);
+        curvatures.high = larger(curvatures.high, unit * part->rows[j].length);
+    }
+    return curvatures_are_light(run, curvatures);
 }
 
 static alphacalc_status open_blocks(const setting *run, const partition *table, rate **parts,

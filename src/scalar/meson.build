@@ -1,0 +1,1 @@
+library_sources += files('batch_law.c', 'factor.c', 'light.c', 'steps.c')
