@@ -30,9 +30,11 @@ static bool reach_row(column *values, size_t row)
 
 static bool are_equal(const alphacalc_field *a, const alphacalc_field *b)
 {
-    return a->type == b->type && a->count == b->count &&
-           (a->text ? strcmp(a->text, b->text)
-                    : memcmp(a->values, b->values, a->count * sizeof *a->values)) == 0;
+    if (a->text && b->text) {
+        return a->type == b->type && strcmp(a->text, b->text) == 0;
+    }
+    return a->values && b->values && a->count == b->count &&
+           memcmp(a->values, b->values, a->count * sizeof *a->values) == 0;
 }
 
 static bool keep(column *values, const alphacalc_field *field)
