@@ -20,6 +20,7 @@ layers = [
   'features',
   'particles',
   'runs',
+  'models/curvatures',
   'models/isotropic',
   'models/momentum',
   'models/spectrum',

@@ -28,6 +28,7 @@ folders = [
   'solve',
   'precise',
   'features',
+  'models/curvatures',
   'models/isotropic',
   'models/isotropic/step',
   'models/isotropic/digits',

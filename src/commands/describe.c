@@ -18,6 +18,10 @@ static void describe_data(document *doc, alphacalc_problem *problem)
             options[OPTION_STANDARDIZE].number != 0 ? "standardized " : "",
             data->columns == 1 ? "" : "s", path ? path : "the data",
             options[OPTION_INTERCEPT].number != 0 ? ", with an intercept" : "");
+    } else if (options[OPTION_CURVATURES].given) {
+        size_t count = options[OPTION_CURVATURES].array->rows;
+        say(doc, "SGD in one dimension: batches of b = %.0f drawn from %zu given curvature%s.",
+            run->b, count, count == 1 ? "" : "s");
     } else if (options[OPTION_SPECTRUM].given) {
         say(doc,
             "SGD on least squares: batch size b = %.0f, Gaussian features with the %zu given "
@@ -31,8 +35,9 @@ static void describe_data(document *doc, alphacalc_problem *problem)
     }
 }
 
-static void describe_optimizer(document *doc, const optimizer *sgd)
+static void describe_optimizer(document *doc, const setting *run)
 {
+    const optimizer *sgd = &run->sgd;
     if (optimizer_is_plain(sgd)) {
         return;
     }
@@ -42,9 +47,11 @@ static void describe_optimizer(document *doc, const optimizer *sgd)
                   doc, "%smomentum %s %.10g", sgd->nesterov ? "Nesterov's " : "",
                   sgd->momenta ? "that changes with the stepsize, up to" : "β =", sgd->beta)
             : "no momentum";
-    say(doc, "Optimizer: %s%s, on %s mean squared error.", momentum,
+    say(doc, "Optimizer: %s%s%s.", momentum,
         sgd->decay > 0 ? document_print(doc, ", weight decay %.10g", sgd->decay) : "",
-        sgd->loss_scale == 1 ? "half the" : "the");
+        run->model->has_no_features ? ""
+        : sgd->loss_scale == 1      ? ", on half the mean squared error"
+                                    : ", on the mean squared error");
 }
 
 static void describe_schedule(document *doc, alphacalc_problem *problem, double levels,
@@ -114,7 +121,7 @@ void describe_run(const question *q, size_t steps)
     bool listed = list != NULL;
     double levels = list ? (double)list->rows : input_number(problem, OPTION_LEVELS);
     describe_data(doc, problem);
-    describe_optimizer(doc, &problem->setting.sgd);
+    describe_optimizer(doc, &problem->setting);
     describe_schedule(doc, problem, levels, (double)steps);
     alphacalc_input eta = *alphacalc_get(problem, "eta");
     const char *eta_note =

@@ -82,7 +82,9 @@ static void add_proof(const question *q, record *row, double s)
     int sign = 0;
     bool proved = question_goes_on(q) && s > 0 && s <= HIGHEST_PROOF && fmod(s, 2) == 0 &&
                   question_try(q, alphacalc_prove(q->problem, (int)s, &sign));
-    record_add(row, NULL, "proved", request_has_own_data(q->job) ? 0 : FOR_PEOPLE,
+    record_add(row, NULL, "proved",
+               request_has_own_data(q->job) || request_has(q->job, OPTION_CURVATURES) ? 0
+                                                                                      : FOR_PEOPLE,
                text_cell(proved ? words[sign + 1] : ""));
     record_add(row, "exact_sign", NULL, FOR_MACHINES, exact_cell(proved ? (double)sign : NAN));
 }

@@ -12,7 +12,7 @@ enum { LONGEST_ECHO = 1000 };
 enum { INPUT_DIGITS = 10, TITLE_DIGITS = 4 };
 
 /* More would not fit in a line of a title. */
-enum { TITLE_EIGENVALUES = 4 };
+enum { TITLE_NUMBERS = 4 };
 
 /* Mean stepsizes that are nearer than this, relative, differ only by rounding. */
 #define SAME_MEAN 1e-9
@@ -156,7 +156,7 @@ void begin_row(const question *q, record *row)
 bool may_sample(const request *job)
 {
     const option_value *method = &job->problem->options[OPTION_METHOD];
-    return request_has_own_data(job) ||
+    return request_has_own_data(job) || request_has(job, OPTION_CURVATURES) ||
            (job->varied[OPTION_METHOD] && !job->repeats_plain_output) ||
            (method->given && method->number == METHOD_MC) || job->kind->always_samples;
 }
@@ -293,7 +293,7 @@ static const char *joined(document *doc, const char *first, const char *second)
     return document_print(doc, "%s%s%s", first, *first && *second ? ", " : "", second);
 }
 
-/* A file's name, or a spectrum that was typed. */
+/* A file's name, or a list that was typed. */
 static const char *name_features(document *doc, alphacalc_problem *problem, const bool *left_out)
 {
     static const option_id files[] = {OPTION_DATA_FILE, OPTION_SPECTRUM_FILE};
@@ -304,18 +304,20 @@ static const char *name_features(document *doc, alphacalc_problem *problem, cons
             return left_out[files[i]] ? "" : typeset_text(doc, name);
         }
     }
-    const alphacalc_input *spectrum = problem_input(problem, OPTION_SPECTRUM);
-    if (!spectrum || left_out[OPTION_SPECTRUM] || left_out[OPTION_SPECTRUM_FILE]) {
+    option_id id = problem_has(problem, OPTION_CURVATURES) ? OPTION_CURVATURES : OPTION_SPECTRUM;
+    const alphacalc_input *typed = problem_input(problem, id);
+    if (!typed || left_out[id] || left_out[OPTION_SPECTRUM_FILE]) {
         return "";
     }
-    if (spectrum->rows > TITLE_EIGENVALUES) {
-        return document_print(doc, "%zu eigenvalues", spectrum->rows);
+    if (typed->rows > TITLE_NUMBERS) {
+        return document_print(doc, "%zu %s", typed->rows,
+                              id == OPTION_SPECTRUM ? "eigenvalues" : "curvatures");
     }
     const char *list = "";
-    for (size_t i = 0; i < spectrum->rows; i++) {
-        list = joined(doc, list, spell(exact_cell(spectrum->values[i])).text);
+    for (size_t i = 0; i < typed->rows; i++) {
+        list = joined(doc, list, spell(exact_cell(typed->values[i])).text);
     }
-    return document_print(doc, "spectrum (%s)", list);
+    return document_print(doc, "%s (%s)", option_flag(id), list);
 }
 
 const char *spell_title(document *doc, alphacalc_problem *problem, const bool *left_out)

@@ -45,6 +45,7 @@ alphacalc_status model_require(const model *self, ability wanted, call_context *
     }
     return context_say(caller, row.refusal, "%s is not available for %s%s", row.name, self->name,
                        wanted == ABILITY_COUNTERPART ? ""
+                       : wanted == ABILITY_RUNS      ? "; it is for least squares"
                        : wanted == ABILITY_ENCLOSURE
                            ? "; it is for isotropic data (--d) without momentum"
                            : "; it is for plain SGD on isotropic data (--d)");

@@ -49,10 +49,12 @@ struct model {
     alphacalc_status (*prepare)(call_context *caller, const option_value *options,
                                 features **result);
 
-    /* What scales a stepsize: sigma^2, or the total variance of a spectrum or a table. */
+    /* What scales a stepsize: sigma^2, the total variance of a spectrum or a table, or a curvature.
+     */
     double (*variance)(const setting *run);
 
-    /* The constant stepsize at which alpha = 2. It needs no schedule. */
+    /* The constant stepsize at which alpha = 2. It needs no schedule. BAD_INPUT if there is none.
+     */
     alphacalc_status (*variance_end)(const setting *run, double *eta);
 
     /* `run` must outlive the rate. */
@@ -63,6 +65,12 @@ struct model {
     double tolerances[METHOD_MC + 1];
 
     /* ---- What follows is NULL or false where the model can't answer. ---- */
+
+    /* Refuses what the model does not take. The setting has no schedule yet. */
+    alphacalc_status (*check)(const setting *run);
+
+    /* Whether the setting is too large for quad, so that its method is mc. */
+    alphacalc_status (*must_sample)(const setting *run, bool *must);
 
     /* The dimension of data that is not given by --d and --sigma. Its isotropic counterpart has
      * that dimension and the same total variance. */
@@ -99,6 +107,7 @@ struct model {
     /* The problem with its labels, for simulated runs and the mean loss; see runs/regression.h. */
     alphacalc_status (*open_regression)(const setting *run, regression *result);
 
+    bool has_no_features; /* so it has no --d or --sigma, and no isotropic counterpart */
     bool commutes;        /* the order of the steps within a cycle does not change the rate */
     bool has_claims;      /* the paper's claims are about it */
     bool explores_claims; /* they are not, but their sides can be compared */

@@ -1,3 +1,4 @@
+#include "models/curvatures/model.h"
 #include "models/isotropic/model.h"
 #include "models/momentum/model.h"
 #include "models/spectrum/model.h"
@@ -6,7 +7,8 @@
 
 /* The first that the options describe is taken. The last accepts any. */
 static const model *const models[] = {
-    &table_model, &spectrum_model, &momentum_model, &decay_model, &isotropic_model,
+    &table_model,    &spectrum_model, &curvatures_model,
+    &momentum_model, &decay_model,    &isotropic_model,
 };
 
 const model *problem_model(const alphacalc_problem *problem)

@@ -24,11 +24,14 @@ static const struct {
 };
 
 static const option_id conflicts[][2] = {
-    {OPTION_SPECTRUM, OPTION_DATA},     {OPTION_SPECTRUM, OPTION_D},
-    {OPTION_SPECTRUM, OPTION_SIGMA},    {OPTION_DATA, OPTION_D},
-    {OPTION_DATA, OPTION_SIGMA},        {OPTION_STEPS, OPTION_RANGE},
-    {OPTION_STEPS, OPTION_LEVELS},      {OPTION_TRANSITIONS, OPTION_P},
-    {OPTION_WEIGHTS, OPTION_DURATIONS}, {OPTION_MOMENTA, OPTION_MOMENTUM},
+    {OPTION_SPECTRUM, OPTION_DATA},       {OPTION_SPECTRUM, OPTION_D},
+    {OPTION_SPECTRUM, OPTION_SIGMA},      {OPTION_DATA, OPTION_D},
+    {OPTION_DATA, OPTION_SIGMA},          {OPTION_STEPS, OPTION_RANGE},
+    {OPTION_STEPS, OPTION_LEVELS},        {OPTION_TRANSITIONS, OPTION_P},
+    {OPTION_WEIGHTS, OPTION_DURATIONS},   {OPTION_MOMENTA, OPTION_MOMENTUM},
+    {OPTION_CURVATURES, OPTION_D},        {OPTION_CURVATURES, OPTION_SIGMA},
+    {OPTION_CURVATURES, OPTION_SPECTRUM}, {OPTION_CURVATURES, OPTION_DATA},
+    {OPTION_CURVATURES, OPTION_LOSS},
 };
 
 /* The first of each pair needs the second. */
@@ -116,10 +119,15 @@ static alphacalc_status check_pairs(alphacalc_problem *problem, schedule_kind ki
     return ALPHACALC_OK;
 }
 
+static bool is_isotropic(const model *chosen)
+{
+    return !chosen->dimension && !chosen->has_no_features;
+}
+
 /* What is missing or contradictory beyond single pairs of options, or NULL. */
 static const char *other_fault(const alphacalc_problem *problem, const setting *run)
 {
-    if (!run->model->dimension && !problem_has(problem, OPTION_D)) {
+    if (is_isotropic(run->model) && !problem_has(problem, OPTION_D)) {
         return "--d is required: the dimension, a whole number from 1 to 1e12";
     }
     if (!problem_has(problem, OPTION_B)) {
@@ -127,9 +135,6 @@ static const char *other_fault(const alphacalc_problem *problem, const setting *
     }
     if (run->kind == SCHEDULE_MARKOV && run->p == 0 && !problem_has(problem, OPTION_TRANSITIONS)) {
         return "--schedule markov needs --p, a probability in (0, 1], or --transitions";
-    }
-    if (run->method == METHOD_MC && run->samples > 0 && problem_has(problem, OPTION_TOL)) {
-        return "--samples conflicts with --tol: give one";
     }
     if (run->sgd.nesterov && !optimizer_has_momentum(&run->sgd)) {
         return "--nesterov needs a --momentum above 0";
@@ -166,7 +171,7 @@ static alphacalc_status check_optimizer(const setting *run)
         return context_say(run->caller, ALPHACALC_BAD_INPUT, "%s is not available for %s",
                            optimizer_option(&run->sgd), run->model->name);
     }
-    return ALPHACALC_OK;
+    return run->model->check ? run->model->check(run) : ALPHACALC_OK;
 }
 
 static method_kind default_method(const model *chosen)
@@ -242,6 +247,30 @@ static alphacalc_status check_scale(const setting *run)
                        step);
 }
 
+static alphacalc_status settle_method(alphacalc_problem *problem, setting *run)
+{
+    bool must_sample = false;
+    if (run->method != METHOD_MC && run->model->must_sample) {
+        alphacalc_status status = run->model->must_sample(run, &must_sample);
+        if (status != ALPHACALC_OK) {
+            return status;
+        }
+    }
+    if (must_sample && problem_has(problem, OPTION_METHOD)) {
+        return problem_say(problem, ALPHACALC_BAD_INPUT,
+                           "--method must be mc here: the batches of %s are too many to list",
+                           run->model->name);
+    }
+    if (must_sample) {
+        run->method = METHOD_MC;
+        run->tol = number_or(problem, OPTION_TOL, run->model->tolerances[METHOD_MC]);
+    }
+    return run->method == METHOD_MC && run->samples > 0 && problem_has(problem, OPTION_TOL)
+               ? problem_say(problem, ALPHACALC_BAD_INPUT,
+                             "--samples conflicts with --tol: give one")
+               : ALPHACALC_OK;
+}
+
 static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
 {
     *run = read_options(problem);
@@ -261,8 +290,9 @@ static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
     if (status == ALPHACALC_OK && run->model->tolerances[run->method] == 0) {
         const char *const *names = option_specs[OPTION_METHOD].words;
         status =
-            problem_say(problem, ALPHACALC_BAD_INPUT, "--method must be %s with %s, not %s",
-                        names[default_method(run->model)], run->model->name, names[run->method]);
+            problem_say(problem, ALPHACALC_BAD_INPUT, "--method must be %s%s with %s, not %s",
+                        names[default_method(run->model)], run->model->must_sample ? " or mc" : "",
+                        run->model->name, names[run->method]);
     }
     if (status == ALPHACALC_OK && !problem_has(problem, OPTION_STEPS)) {
         status = choose_grid(problem, run);
@@ -270,6 +300,7 @@ static alphacalc_status resolve(alphacalc_problem *problem, setting *run)
     if (status == ALPHACALC_OK) {
         status = setting_build_schedule(run);
     }
+    status = status == ALPHACALC_OK ? settle_method(problem, run) : status;
     return status == ALPHACALC_OK ? check_scale(run) : status;
 }
 
@@ -310,7 +341,7 @@ static double default_of(const setting *run, option_id id)
     case OPTION_SCHEDULE:
         return run->kind;
     case OPTION_SIGMA:
-        return run->model->dimension ? NAN : run->sigma;
+        return is_isotropic(run->model) ? run->sigma : NAN;
     case OPTION_ETA:
         return run->eta;
     case OPTION_RANGE:

@@ -35,6 +35,9 @@ enum { FAR_ABOVE = 100, FAR_BELOW = 64 };
  */
 enum { RESONANT_UP_TO = 4, MOST_RESONANT_POINTS = 700 };
 
+/* A tail that is light so little below a value, relative, and unstable so little above, leaps. */
+#define LEAP_WIDTH 1e-9
+
 /* The accuracy of the two digits with which a sampled reach is quoted. */
 #define REACH_TOL 0.03
 
@@ -166,11 +169,12 @@ static void insert_point(scan *path, double x)
 static alphacalc_status add_dips(scan *path, const setting *run)
 {
     size_t states = run->plan.states;
-    if (states > MOST_DIPS) {
+    double variance_end = 0;
+    alphacalc_status status =
+        states > MOST_DIPS ? ALPHACALC_OK : run->model->variance_end(run, &variance_end);
+    if (states > MOST_DIPS || status == ALPHACALC_BAD_INPUT) {
         return ALPHACALC_OK;
     }
-    double variance_end = 0;
-    alphacalc_status status = run->model->variance_end(run, &variance_end);
     double x[2] = {path->points[0], path->points[path->count > 1]};
     double steps[2][MOST_DIPS];
     for (int i = 0; i < 2 && status == ALPHACALC_OK; i++) {
@@ -338,6 +342,35 @@ static alphacalc_status check_leap_at_one(scan *path, alphacalc_estimate *p)
                        alpha_below, alpha_at(path, 1), path->s);
 }
 
+/* Where batches do not scatter, all moments end together, and no value gives a finite alpha. Only
+ * data that is not isotropic can be so. */
+static alphacalc_status check_leap_from_light(scan *path, alphacalc_estimate *zero)
+{
+    const setting *run = NULL;
+    rate *source = NULL;
+    double x = zero->value;
+    double reach = LEAP_WIDTH * x;
+    if (zero->error > reach || !problem_model(path->trial)->exact_variance_end) {
+        return ALPHACALC_OK;
+    }
+    problem_put(path->trial, path->option, scan_clamp(path, x - reach));
+    if (setting_of(path->trial, &run) != ALPHACALC_OK ||
+        run->model->open_rate(run, &source) != ALPHACALC_OK) {
+        return ALPHACALC_OK;
+    }
+    bool is_light = isinf(source->guess(source));
+    source->destroy(source);
+    if (!is_light || alpha_at(path, scan_clamp(path, x + reach)) != 0) {
+        return ALPHACALC_OK;
+    }
+    *zero = (alphacalc_estimate){NAN, NAN};
+    const char *name = option_specs[path->option].name;
+    return problem_say(
+        path->trial, ALPHACALC_NONE,
+        "no --%s gives alpha = %g: the tail leaps from light to unstable at --%s %.6g", name,
+        path->s, name, x);
+}
+
 /* The end of the variance, which at a constant stepsize the model can know without a scan. */
 static alphacalc_status first_zero_at_two(scan *path, alphacalc_estimate *zero)
 {
@@ -406,8 +439,12 @@ alphacalc_status alphacalc_tune(alphacalc_problem *problem, const char *name, do
     if (status == ALPHACALC_OK && option == OPTION_P) {
         status = check_leap_at_one(&path, value);
     }
-    return problem_close_copy(problem, path.trial,
-                              status == ALPHACALC_NONE ? explain_reach(&path) : status);
+    if (status == ALPHACALC_NONE) {
+        status = explain_reach(&path);
+    } else if (status == ALPHACALC_OK && (option == OPTION_ETA || option == OPTION_RANGE)) {
+        status = check_leap_from_light(&path, value);
+    }
+    return problem_close_copy(problem, path.trial, status);
 }
 
 alphacalc_status alphacalc_regime_end(alphacalc_problem *problem, double s, alphacalc_estimate *eta)

@@ -27,6 +27,9 @@ enum { WIDENINGS = 8 };
 /* The relative accuracy of a zero if a sampled rate turns out to be exact: that of quad. */
 #define EXACT_TOL 1e-10
 
+/* Stands for the log of 0, on which GSL's solver would abort. It is below that of any double. */
+#define LOG_OF_ZERO (-1e30)
+
 reading scan_read(scan *path, double x, double goal, double share)
 {
     const setting *run = NULL;
@@ -42,7 +45,7 @@ reading scan_read(scan *path, double x, double goal, double share)
         if (status == ALPHACALC_OK) {
             path->noisy = false;
             path->tol = smaller(run->tol, EXACT_TOL);
-            return (reading){x, margin.value, margin.error,
+            return (reading){x, larger(LOG_OF_ZERO, margin.value), margin.error,
                              margin.error < fabs(margin.value) / 4 ? 0 : margin.error};
         }
         path->status = status == ALPHACALC_NONE ? ALPHACALC_OK : status;
@@ -60,9 +63,9 @@ reading scan_read(scan *path, double x, double goal, double share)
         path->tol = source->sampled && !path->noisy ? smaller(run->tol, EXACT_TOL) : run->tol;
         source->destroy(source);
     }
-    return path->status == ALPHACALC_OK
-               ? (reading){x, result.value, total_error(&result), result.rounding}
-               : (reading){x, NAN, NAN, NAN};
+    return path->status == ALPHACALC_OK ? (reading){x, larger(LOG_OF_ZERO, result.value),
+                                                    total_error(&result), result.rounding}
+                                        : (reading){x, NAN, NAN, NAN};
 }
 
 static reading first_reading(scan *path, double x)

@@ -53,7 +53,10 @@ alphacalc_estimate combiner_log_rate(combiner *self, bool of_logs)
         }
     }
     if (self->solver && !of_logs) {
-        return perron_log_root(self->solver, self->log_h, self->sensitivity);
+        alphacalc_estimate root = perron_log_root(self->solver, self->log_h, self->sensitivity);
+        /* Only if every loop passes an h of 0 does the root fall so far below the other ones. */
+        bool is_zero = has_zero && root.value < least - 0.9 * NEGLIGIBLE;
+        return is_zero ? (alphacalc_estimate){-INFINITY, 0} : root;
     }
     alphacalc_estimate rate = (is_product ? mean_of_logs : log_of_mean)(
         plan->states, self->log_h, self->shares, self->sensitivity);

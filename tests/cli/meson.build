@@ -1,4 +1,4 @@
-unit_tests = ['commands', 'sweep', 'rows', 'budget', 'formats', 'tables', 'plots', 'manual', 'spikes', 'conjecture', 'proofs']
+unit_tests = ['commands', 'sweep', 'rows', 'budget', 'formats', 'tables', 'plots', 'manual', 'spikes', 'conjecture', 'proofs', 'curvatures']
 slow_tests = ['claims', 'limits']
 
 runner = static_library(

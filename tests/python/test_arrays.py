@@ -113,3 +113,13 @@ def test_elements_past_the_budget_are_nan():
 def test_no_bad_element_is_passed_over(options, cause):
     with pytest.raises(ValueError, match=cause):
         alphacalc.solve(**{"d": 20, "b": 4, **options})
+
+
+def test_curvatures_are_one_list_and_do_not_broadcast():
+    given = [-1, 1, 4]
+    for curvatures in (given, "-1,1,4", numpy.array(given), pandas.Series(given),
+                       torch.tensor(given)):
+        answer = alphacalc.solve(curvatures=curvatures, b=[1, 2], eta=0.3)
+        assert answer.alpha[1] == pytest.approx(7.363687443, abs=1e-9)
+    with pytest.raises(ValueError, match="curvatures conflicts with d"):
+        alphacalc.solve(curvatures=given, d=1, b=2)

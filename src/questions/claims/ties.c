@@ -28,7 +28,8 @@ static bool same_data(const setting *a, const setting *b)
 {
     const option_value *x = a->options;
     const option_value *y = b->options;
-    return a->b == b->b && (a->features || (a->d == b->d && a->sigma == b->sigma)) &&
+    return a->b == b->b && (isnan(a->d) || (a->d == b->d && a->sigma == b->sigma)) &&
+           same_array(x + OPTION_CURVATURES, y + OPTION_CURVATURES) &&
            same_array(x + OPTION_SPECTRUM, y + OPTION_SPECTRUM) &&
            same_array(x + OPTION_DATA, y + OPTION_DATA) &&
            x[OPTION_STANDARDIZE].number == y[OPTION_STANDARDIZE].number &&
