@@ -1,5 +1,7 @@
 #include "core/random.h"
 
+#include <gsl/gsl_randist.h>
+
 #include <assert.h>
 
 /* The finalizer of SplitMix64 (Steele, Lea and Flood): a bijection that spreads every bit. */
@@ -34,4 +36,16 @@ gsl_rng *random_start(random_stream *stream, uint64_t seed, uint64_t index)
 gsl_rng *random_start_quick(random_stream *stream, uint64_t seed, uint64_t index)
 {
     return start(stream, gsl_rng_taus2, seed, index);
+}
+
+unsigned random_binomial(gsl_rng *generator, double chance, unsigned trials)
+{
+    /* GSL squares a variate's distance from the mode in an int. With so many trials, that overflows
+     * only past 9 standard deviations. */
+    enum { MOST_TRIALS = 100000000 };
+    unsigned successes = 0;
+    for (; trials > MOST_TRIALS; trials -= MOST_TRIALS) {
+        successes += gsl_ran_binomial(generator, chance, MOST_TRIALS);
+    }
+    return successes + gsl_ran_binomial(generator, chance, trials);
 }

@@ -21,4 +21,7 @@ gsl_rng *random_start(random_stream *stream, uint64_t seed, uint64_t index);
 /* The same with L'Ecuyer's Tausworthe generator, for work in which the draws are a large part. */
 gsl_rng *random_start_quick(random_stream *stream, uint64_t seed, uint64_t index);
 
+/* gsl_ran_binomial(), which is itself too wide for trials in the hundreds of millions. */
+unsigned random_binomial(gsl_rng *generator, double chance, unsigned trials);
+
 #endif

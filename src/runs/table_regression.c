@@ -2,9 +2,9 @@
 #include "runs/regression.h"
 
 #include "core/numeric.h"
+#include "core/random.h"
 #include "linalg/vector.h"
 
-#include <gsl/gsl_randist.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +59,7 @@ static void gradient(const regression *self, double *x, double *v, double label,
     memset(result, 0, self->axes * sizeof *result);
     for (size_t row = 0; is_counted(self) && left > 0; row++) {
         unsigned count =
-            gsl_ran_binomial(generator, 1 / (double)(rows->count - row), (unsigned)left);
+            random_binomial(generator, 1 / (double)(rows->count - row), (unsigned)left);
         add_gradients(rows, &row, 1, count / b, x, label, result);
         left -= count;
     }

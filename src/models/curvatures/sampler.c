@@ -15,7 +15,6 @@
 #include "linalg/vector.h"
 #include "scalar/factor.h"
 
-#include <gsl/gsl_randist.h>
 #include <stdlib.h>
 
 /* Independent parts of a sample, whose spread gives the error; and Student's t for 99% of them. */
@@ -60,7 +59,6 @@ struct batch_sampler {
     const draw_law *draw;
     double mean;
     double *chances, *rising; /* for each part, of each kind, and their running sums */
-    unsigned *counts;
     tilt tilts[MOST_PARTS];
     size_t parts; /* 0 if there is no sample */
     atom *atoms;  /* group after group */
@@ -193,7 +191,8 @@ static size_t kind_at(const batch_sampler *self, size_t part, double level)
 }
 
 /* The first draw is that at `level` of its law, so that the caller can stratify it. */
-static batch_totals draw_batch(batch_sampler *self, size_t part, double level, gsl_rng *generator)
+static batch_totals draw_batch(const batch_sampler *self, size_t part, double level,
+                               gsl_rng *generator)
 {
     batch_totals batch = {0};
     size_t count = self->draw->count;
@@ -201,11 +200,14 @@ static batch_totals draw_batch(batch_sampler *self, size_t part, double level, g
     add_kind(self, &batch, kind_at(self, part, level), 1);
     part = part == RANKED ? PLAIN : part;
     if (left > DRAWS_PER_BINOMIAL * (double)count) {
-        gsl_ran_multinomial(generator, count, left, chances_of(self, part), self->counts);
-        for (size_t i = 0; i < count; i++) {
-            add_kind(self, &batch, i, self->counts[i]);
+        /* Downwards, each kind takes its share of what is left to it and those below. */
+        const double *rising = self->rising + part * count;
+        for (size_t i = count - 1; left > 0; i--) {
+            double share = i > 0 ? smaller(chances_of(self, part)[i] / rising[i], 1) : 1;
+            unsigned times = share < 1 ? random_binomial(generator, share, left) : left;
+            add_kind(self, &batch, i, times);
+            left -= times;
         }
-        return batch;
     }
     for (; left > 0; left--) {
         add_kind(self, &batch, kind_at(self, part, gsl_rng_uniform(generator)), 1);
@@ -358,9 +360,8 @@ batch_sampler *batch_sampler_new(const setting *run, const draw_law *draw)
                             .draw = draw,
                             .mean = draw_moments_of(run).mean,
                             .chances = malloc(draw->count * MOST_PARTS * sizeof(double)),
-                            .rising = malloc(draw->count * MOST_PARTS * sizeof(double)),
-                            .counts = malloc(draw->count * sizeof(unsigned))};
-    if (!self->chances || !self->rising || !self->counts || !resize(self, run->samples)) {
+                            .rising = malloc(draw->count * MOST_PARTS * sizeof(double))};
+    if (!self->chances || !self->rising || !resize(self, run->samples)) {
         batch_sampler_free(self);
         return NULL;
     }
@@ -381,7 +382,6 @@ void batch_sampler_free(batch_sampler *self)
     if (self) {
         free(self->chances);
         free(self->rising);
-        free(self->counts);
         free(self->atoms);
         free(self);
     }

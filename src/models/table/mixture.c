@@ -1,10 +1,10 @@
 #include "models/table/mixture.h"
 
 #include "core/numeric.h"
+#include "core/random.h"
 #include "linalg/vector.h"
 #include "models/table/batch_sums.h"
 
-#include <gsl/gsl_randist.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -275,7 +275,7 @@ static void draw_rows(const mixture *self, size_t law, batch_sums *sums, double 
         for (; count < CHUNK && left > 0; j++) {
             unsigned times = is_tallied ? tally[j]
                              : cells[j].cut < 1 && j + 1 < n
-                                 ? gsl_ran_binomial(generator, cells[j].cut, left)
+                                 ? random_binomial(generator, cells[j].cut, left)
                                  : left;
             indices[count] = j;
             rows[count].times = times;

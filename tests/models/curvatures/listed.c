@@ -244,6 +244,17 @@ TEST(sampled_answers_cover_the_listed_ones)
     assert_true(compared > 2.5 * TRIALS && misses <= 0.02 * compared);
 }
 
+/* GSL's own binomial variates would make it 5% too large. */
+TEST(the_largest_batch_has_the_right_scatter)
+{
+    alphacalc_problem *problem = problem_from("curvatures=-1,1 b=1e9 eta=1 samples=2e5");
+    alphacalc_estimate log_rate;
+    assert_int_equal(alphacalc_rate(problem, 4, &log_rate, NULL), ALPHACALC_OK);
+    assert_covers(log_rate, 6e-9, 1e-16);
+    assert_true(log_rate.error < 1e-10);
+    alphacalc_free(problem);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -254,6 +265,7 @@ int main(void)
         cmocka_unit_test(the_edges_have_their_status),
         cmocka_unit_test(closed_forms_hold_without_a_mean_and_with_a_factor_of_zero),
         cmocka_unit_test(sampled_answers_cover_the_listed_ones),
+        cmocka_unit_test(the_largest_batch_has_the_right_scatter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

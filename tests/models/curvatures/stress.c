@@ -7,13 +7,14 @@
 
 #include <gsl/gsl_randist.h>
 #include <inttypes.h>
+#include <mpfr.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { HIGHEST = 16, MOST_KINDS = 200, MOST_STATES_HERE = 40 };
+enum { HIGHEST = 16, MOST_KINDS = 200, MOST_STATES_HERE = 40, BITS = 512 };
 
-/* Of the exact log lambda, in long double. */
+/* Of the exact log lambda, whose last steps are in long double. */
 #define EXACT_SLACK 1e-15
 
 static long settings = 600;
@@ -27,9 +28,9 @@ typedef struct {
     double longest;
 } totals;
 
-/* The mean of a batch's curvature + decay, and its central moments. */
+/* Those of a batch's mean curvature + decay. */
 typedef struct {
-    long double mean, central[HIGHEST + 1];
+    mpfr_t of[HIGHEST + 1];
 } moments;
 
 static bool chance(gsl_rng *generator, double probability)
@@ -37,76 +38,90 @@ static bool chance(gsl_rng *generator, double probability)
     return gsl_rng_uniform(generator) < probability;
 }
 
-/* Those of a sum of two independent terms. `sum` can be `first`. */
-static void add_moments(long double *sum, const long double *first, const long double *second)
+static void moments_of_constant(moments *self, double value)
 {
-    for (int k = HIGHEST; k >= 0; k--) {
-        long double total = 0;
-        long double binomial = 1;
-        for (int j = 0; j <= k; j++) {
-            total += binomial * first[j] * second[k - j];
-            binomial = binomial * (k - j) / (j + 1);
-        }
-        sum[k] = total;
+    for (unsigned k = 0; k <= HIGHEST; k++) {
+        mpfr_init2(self->of[k], BITS);
+        mpfr_set_d(self->of[k], value, MPFR_RNDN);
+        mpfr_pow_ui(self->of[k], self->of[k], k, MPFR_RNDN);
     }
 }
 
-static moments moments_of(const setting *run)
+static void moments_clear(moments *self)
+{
+    for (int k = 0; k <= HIGHEST; k++) {
+        mpfr_clear(self->of[k]);
+    }
+}
+
+/* Adds an independent term, which can be a copy of the sum itself. */
+static void add_term(moments *sum, const moments *term)
+{
+    MPFR_DECL_INIT(total, BITS);
+    MPFR_DECL_INIT(part, BITS);
+    for (unsigned k = HIGHEST; k > 0; k--) {
+        mpfr_set_ui(total, 0, MPFR_RNDN);
+        for (unsigned j = 0, binomial = 1; j <= k; binomial = binomial * (k - j) / (j + 1), j++) {
+            mpfr_mul_ui(part, sum->of[j], binomial, MPFR_RNDN);
+            mpfr_fma(total, part, term->of[k - j], total, MPFR_RNDN);
+        }
+        mpfr_set(sum->of[k], total, MPFR_RNDN);
+    }
+}
+
+static void moments_of_batch(moments *batch, const setting *run)
 {
     const number_array *list = run->options[OPTION_CURVATURES].array;
-    long double count = (long double)list->rows;
-    moments batch = {.central = {1}};
-    long double part[HIGHEST + 1] = {1};
+    MPFR_DECL_INIT(power, BITS);
+    moments draws;
+    moments_of_constant(&draws, 0);
     for (size_t i = 0; i < list->rows; i++) {
-        batch.mean += list->values[i] / count;
-    }
-    for (size_t i = 0; i < list->rows; i++) {
-        long double deviation = (list->values[i] - batch.mean) / run->b;
-        long double power = deviation;
-        for (int k = 2; k <= HIGHEST; k++) {
-            power *= deviation;
-            part[k] += power / count;
+        mpfr_set_ui(power, 1, MPFR_RNDN);
+        mpfr_div_ui(power, power, list->rows, MPFR_RNDN);
+        for (int k = 1; k <= HIGHEST; k++) {
+            mpfr_mul_d(power, power, list->values[i], MPFR_RNDN);
+            mpfr_div_ui(power, power, (unsigned long)run->b, MPFR_RNDN);
+            mpfr_add(draws.of[k], draws.of[k], power, MPFR_RNDN);
         }
     }
+    moments_of_constant(batch, run->sgd.decay);
     for (long left = (long)run->b; left > 0; left /= 2) {
         if (left % 2) {
-            add_moments(batch.central, batch.central, part);
+            add_term(batch, &draws);
         }
-        add_moments(part, part, part);
+        add_term(&draws, &draws);
     }
-    batch.mean += run->sgd.decay;
-    return batch;
+    moments_clear(&draws);
 }
 
-static long double exact_h(const moments *batch, long double eta, int s)
+/* h(s) at eta, or else its integral from 0 to eta. */
+static void polynomial(mpfr_t sum, const moments *batch, long double eta, int s, bool is_integral)
 {
-    long double sum = 0;
-    long double weight = 1;
-    for (int j = 0; j <= s; j++) {
-        sum = sum * (1 - eta * batch->mean) + weight * batch->central[j];
-        weight = weight * -eta * (s - j) / (j + 1);
+    MPFR_DECL_INIT(x, LDBL_MANT_DIG);
+    mpfr_set_ld(x, eta, MPFR_RNDN);
+    mpfr_set(sum, batch->of[s], MPFR_RNDN);
+    for (int j = s - 1; j >= 0; j--) {
+        mpfr_mul(sum, sum, x, MPFR_RNDN);
+        mpfr_mul_si(sum, sum, j - s, MPFR_RNDN);
+        mpfr_div_si(sum, sum, j + 1 + is_integral, MPFR_RNDN);
+        mpfr_add(sum, sum, batch->of[j], MPFR_RNDN);
     }
-    return sum;
+    if (is_integral) {
+        mpfr_mul(sum, sum, x, MPFR_RNDN);
+    }
 }
 
-/* h is a polynomial of degree s in eta, for which s / 2 halvings make Romberg's rule exact. */
-static long double uniform_h(const moments *batch, long double low, long double high, int s)
+/* For a stepsize that is uniform between two values, which can be equal. */
+static long double exact_h(const moments *batch, long double low, long double high, int s)
 {
-    enum { HALVINGS = HIGHEST / 2 };
-    long double table[HALVINGS + 1] = {(exact_h(batch, low, s) + exact_h(batch, high, s)) / 2};
-    for (int k = 1; k <= s / 2; k++) {
-        long double parts = (long double)(1 << k);
-        table[k] = table[k - 1] / 2;
-        for (int i = 1; i < 1 << k; i += 2) {
-            table[k] += exact_h(batch, low + (high - low) * i / parts, s) / parts;
-        }
+    MPFR_DECL_INIT(sum, BITS);
+    MPFR_DECL_INIT(other, BITS);
+    polynomial(sum, batch, high, s, low < high);
+    if (low < high) {
+        polynomial(other, batch, low, s, true);
+        mpfr_sub(sum, sum, other, MPFR_RNDN);
     }
-    for (int level = 1; level <= s / 2; level++) {
-        for (int k = s / 2; k >= level; k--) {
-            table[k] += (table[k] - table[k - 1]) / (long double)((1 << 2 * level) - 1);
-        }
-    }
-    return table[s / 2];
+    return fabsl(mpfr_get_ld(sum, MPFR_RNDN)) / (low < high ? high - low : 1);
 }
 
 /* The spectral radius of P diag(h) is below 1 if the pivots of I - P diag(h) are positive. */
@@ -139,12 +154,13 @@ static bool is_below(const moments *batch, const schedule *plan, long double sca
                      long double level)
 {
     if (plan->law == LAW_UNIFORM) {
-        return logl(uniform_h(batch, scale * plan->lowest, scale * plan->highest, s)) < level;
+        return logl(exact_h(batch, scale * plan->lowest, scale * plan->highest, s)) < level;
     }
-    long double h[MOST_STATES_HERE];
+    long double h[MOST_STATES_HERE] = {0};
     long double sum = 0;
     for (size_t j = 0; j < plan->states; j++) {
-        h[j] = exact_h(batch, scale * schedule_step(plan, j), s) / expl(level);
+        long double eta = scale * schedule_step(plan, j);
+        h[j] = exact_h(batch, eta, eta, s) / expl(level);
         sum += schedule_weight(plan, j) * (plan->law == LAW_CYCLE ? logl(h[j]) : h[j] - 1);
     }
     return plan->law == LAW_CHAIN ? chain_shrinks(&plan->moves, h) : sum < 0;
@@ -268,15 +284,17 @@ static const char *fault_of_index(alphacalc_problem *problem, const moments *bat
         }
         sum->rounded += alpha.error > run->tol * larger(alpha.value, 1);
     }
+    /* log lambda(s) is at least s rho. */
+    double doubt = status == ALPHACALC_BORDERLINE ? 2 * rho.error : 0;
     for (int s = 2; s <= HIGHEST; s += 2) {
         if ((s < known.low && !is_below(batch, &run->plan, 1, s, EXACT_SLACK)) ||
-            (s > known.high && is_below(batch, &run->plan, 1, s, -EXACT_SLACK))) {
+            (s > known.high && is_below(batch, &run->plan, 1, s, -EXACT_SLACK - s * doubt))) {
             return "an even moment is on the other side";
         }
     }
     /* Where every factor is 1 or -1, lambda is 1 at each order. */
-    bool is_flat = status == ALPHACALC_BORDERLINE &&
-                   is_below(batch, &run->plan, 1, HIGHEST, EXACT_SLACK * HIGHEST);
+    bool is_flat =
+        status == ALPHACALC_BORDERLINE && is_below(batch, &run->plan, 1, HIGHEST, doubt * HIGHEST);
     if (truth == 0 || status == ALPHACALC_INACCURATE || is_flat) {
         return NULL;
     }
@@ -284,6 +302,15 @@ static const char *fault_of_index(alphacalc_problem *problem, const moments *bat
     bool misses[] = {!is_near(alpha.value, truth, alpha.error),
                      !is_near(alpha.value, truth, 2 * alpha.error)};
     return is_wrong(run, misses, sum) ? "the error of alpha misses" : NULL;
+}
+
+static bool has_scatter(const number_array *list)
+{
+    bool differ = false;
+    for (size_t i = 1; i < list->rows; i++) {
+        differ |= list->values[i] != list->values[0];
+    }
+    return differ;
 }
 
 /* Half the settings are scaled until alpha is a chosen even number. */
@@ -299,21 +326,22 @@ static const char *fault_of(alphacalc_problem *problem, gsl_rng *generator, tota
     if (!run) {
         return alphacalc_message(problem);
     }
-    moments batch = moments_of(run);
+    moments batch;
+    moments_of_batch(&batch, run);
     int s = 2 + 2 * (int)gsl_rng_uniform_int(generator, HIGHEST / 2);
-    bool scatters = batch.central[2] * run->b > 1e-20 * batch.mean * batch.mean;
+    bool scatters = has_scatter(problem->options[OPTION_CURVATURES].array);
     double critical =
         scatters && chance(generator, 0.5) ? critical_scale(&batch, &run->plan, s) : 0;
     double wild = chance(generator, 0.1)   ? 1 /* where a factor can be exactly 0 */
                   : chance(generator, 0.8) ? log_uniform(generator, 0.05, 10)
                                            : log_uniform(generator, 1e-10, 1e6);
     run = with_eta(problem, eta * (critical > 0 ? critical : wild), share);
-    if (!run) {
-        return alphacalc_message(problem);
-    }
-    sum->sampled += run->method == METHOD_MC;
-    const char *fault = fault_of_index(problem, &batch, critical > 0 ? s : 0, sum);
-    return fault ? fault : fault_of_rate(problem, &batch, HIGHEST + 2 - s, sum);
+    sum->sampled += run && run->method == METHOD_MC;
+    const char *fault = run ? fault_of_index(problem, &batch, critical > 0 ? s : 0, sum)
+                            : alphacalc_message(problem);
+    fault = fault ? fault : fault_of_rate(problem, &batch, HIGHEST + 2 - s, sum);
+    moments_clear(&batch);
+    return fault;
 }
 
 static void report(alphacalc_problem *problem, long index, const char *fault)
@@ -327,7 +355,7 @@ static void report(alphacalc_problem *problem, long index, const char *fault)
             fprintf(stderr, " --%s %.17g", option_flag(id),
                     input->values ? input->values[0] : input->number);
         }
-        for (size_t i = 1; input && i < input->rows; i++) {
+        for (size_t i = 1; input && input->values && i < input->rows; i++) {
             fprintf(stderr, ",%.17g", input->values[i]);
         }
     }
