@@ -154,7 +154,9 @@ layout layout_of(const integrand *f, double depth)
                                 frequency_for_kink(&plan, 0, plain_margin));
         /* Z is singular at Y = -(u - 1)^2 / tu, which nears 0 at the kink, and for a large t. */
         double singular_depth = f->t > 1 ? depth : smaller(larger(margin, plain_margin), depth);
-        plan.y_map_scale = gentle_scale(singular_depth, (1 + f->k + least_s) / 2);
+        double scale = gentle_scale(singular_depth, (1 + f->k + least_s) / 2);
+        plan.y_map = (de_map){MAP_ONSET_Y * pow(f->k, -1 / scale), scale};
+        plan.y_stretch = 1 + MAP_ONSET_Y * pow(f->k + depth, -1 / scale);
     }
     double smooth_frequency = frequency_for(f->b + f->s, depth);
     if (f->k == 0 ||

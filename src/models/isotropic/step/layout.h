@@ -34,7 +34,8 @@ typedef struct {
      * the digits of an h near 1, and gives rho in the same pass. */
     bool minus_one;
     double typical_log_norm; /* the size of L under the untilted law */
-    double y_map_scale;
+    de_map y_map;
+    double y_stretch; /* of a step along Y by that map, where the mesh is decided */
     piece pieces[3];
     size_t piece_count;
 } layout;

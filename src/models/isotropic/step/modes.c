@@ -1,6 +1,7 @@
 #include "models/isotropic/step/modes.h"
 
 #include "core/numeric.h"
+#include "models/isotropic/step/slices.h"
 
 #include <gsl/gsl_sf_gamma.h>
 #include <stdbool.h>
@@ -10,9 +11,6 @@
 #define ROOT_STEP 1e-7
 #define ROOT_SLACK 1e-5
 enum { MOST_NEWTON_STEPS = 1000 };
-
-/* Below this x, a rough log mass takes x for log(1 + x), which is then off by 5e-7 nats. */
-#define TINY 1e-3
 
 /* Stirling's formula with its remainder Gamma* keeps the digits that lgamma would cancel. */
 static double chi_square_log_height(double n)
@@ -31,54 +29,12 @@ double chi_square_log_shape(double n, double offset, double log_ratio)
     return n / 2 * log1p_minus_x(offset, log_ratio);
 }
 
-/* With Z = a + cY, the top is where Y = k + s cY / Z. */
-static double top_y(const integrand *f, double a, double c)
-{
-    double linear = c * (f->k + f->s) - a;
-    double root = sqrt(square(linear) + 4 * c * f->k * a);
-    return linear > 0 ? (linear + root) / (2 * c) : 2 * f->k * a / larger(root - linear, DBL_MIN);
-}
-
-void find_slice_top(const integrand *f, slice *cut)
-{
-    double a = square(cut->gap);
-    double c = f->t * cut->u;
-    double from_y = f->k > 0 && f->s > 0 ? c * top_y(f, a, c) : 0;
-    cut->y_share = from_y / larger(a + from_y, DBL_MIN);
-    cut->y = f->k + f->s * cut->y_share;
-    cut->y_order = f->k + f->s * square(cut->y_share);
-}
-
-/* log(1 + x) - x, without the logarithm where a series serves. */
-static double log1p_deficit(double x)
-{
-    return log1p_minus_x(x, fabs(x) > LOG_SERIES_REACH ? log(1 + x) : 0);
-}
-
-void weigh_slice(const integrand *f, double offset, double log_ratio, slice *cut)
-{
-    cut->log_mass = cut->log_weight = f->x_height + chi_square_log_shape(f->b, offset, log_ratio);
-    cut->y_log_ratio = 0;
-    if (cut->y_share > 0) {
-        double y_offset = f->s * cut->y_share / f->k;
-        double sharper = y_offset * cut->y_share;
-        double deficit = log1p_deficit(y_offset);
-        cut->y_log_ratio = y_offset + deficit;
-        cut->log_mass += f->k / 2 * deficit - (sharper > TINY ? log(1 + sharper) : sharper) / 2;
-    }
-    double excess = cut->u * (cut->u - 2 + f->t * cut->y);
-    double z = square(cut->gap) + f->t * cut->u * cut->y;
-    bool near_one = fabs(excess) <= LOG_SERIES_REACH;
-    cut->log_norm = (near_one ? excess + log1p_deficit(excess) : log(larger(z, DBL_MIN))) / 2;
-    cut->log_mass += f->s * cut->log_norm;
-}
-
 slice slice_at(const integrand *f, double u, double gap, double offset, double log_ratio)
 {
-    slice cut = {.u = u, .gap = gap};
-    find_slice_top(f, &cut);
-    weigh_slice(f, offset, log_ratio, &cut);
-    return cut;
+    lanes share = top_share(f, lanes_of(u), lanes_of(gap));
+    lanes log_weight = f->x_height + log_shape(f->b, lanes_of(offset), lanes_of(log_ratio));
+    slice_tops top = weigh_tops(f, lanes_of(u), lanes_of(gap), share);
+    return (slice){u, gap, log_weight[0], f->k + f->s * share[0], log_weight[0] + top.log_gain[0]};
 }
 
 slice slice_at_log_ratio(const integrand *f, double log_ratio)

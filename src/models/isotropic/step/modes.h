@@ -20,29 +20,21 @@ double chi_square_log_shape(double n, double offset, double log_ratio);
 
 /* The integrand along Y at one X, which always has a single top. */
 typedef struct {
-    double u;           /* tX */
-    double gap;         /* u - 1 */
-    double log_weight;  /* log density of log X */
-    double y;           /* Y at the top */
-    double y_log_ratio; /* log(Y / k) there */
-    double y_share;     /* the share of Z that Y brings there */
-    double y_order;     /* the top is as sharp as that of a chi^2 with this many degrees */
-    double log_norm;    /* log Z / 2 at the top */
-    double log_mass;    /* log of the integral over log Y, by Laplace's method */
+    double u;          /* tX */
+    double gap;        /* u - 1 */
+    double log_weight; /* log density of log X */
+    double y;          /* Y at the top */
+    double log_mass;   /* log of the integral over log Y, by Laplace's method */
 } slice;
 
 /* `offset` is X / b - 1, `log_ratio` is log(X / b), and `gap` is tX - 1. */
 slice slice_at(const integrand *f, double u, double gap, double offset, double log_ratio);
 slice slice_at_log_ratio(const integrand *f, double log_ratio);
 
-/* slice_at in two stages, for a slice whose `u` and `gap` are set. */
-void find_slice_top(const integrand *f, slice *cut);
-void weigh_slice(const integrand *f, double offset, double log_ratio, slice *cut);
-
 typedef struct {
     double log_ratio; /* log(X / b) at the top */
     slice top;
-    double x_order;  /* as y_order, along X; at least b */
+    double x_order;  /* the top is as sharp as a chi^2 of this order; at least b */
     double log_mass; /* log of its rough share of h */
 } mode;
 

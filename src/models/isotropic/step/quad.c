@@ -1,6 +1,7 @@
 /* The tuned quadrature as a method: one pass serves every s nearby. */
+#include "models/isotropic/step/quad.h"
+
 #include "core/threads.h"
-#include "models/isotropic/step/grid.h"
 #include "models/isotropic/step/step.h"
 
 #include <stdlib.h>
@@ -18,6 +19,12 @@ grid_kernel *best_kernel(void)
     return sum_grid_plain;
 }
 
+void grid_space_free(grid_space *space)
+{
+    free(space->rows.memory);
+    free(space->columns.memory);
+}
+
 /* A node_sum over all pieces. */
 typedef struct {
     double value, magnitude, score;
@@ -25,13 +32,13 @@ typedef struct {
     double discrepancy; /* the nested rules' errors, each over the share that its mesh predicts */
 } total;
 
-static void add_piece(total *sum, const node_sum *part, const piece_grid *grid, double depth)
+static void add_piece(total *sum, const node_sum *part, const grid_shape *grid, double depth)
 {
     const double(*cell)[2] = part->by_parity;
     sum->value += (cell[0][0] + cell[0][1]) + (cell[1][0] + cell[1][1]);
     sum->magnitude += part->magnitude;
     sum->score += part->score;
-    sum->rounding = larger(sum->rounding, ROUNDOFF * (12 + (double)grid->nodes.row_count / 3));
+    sum->rounding = larger(sum->rounding, ROUNDOFF * (12 + (double)grid->row_count / 3));
     double x_gain = exp(depth_at_half(grid->x_frequency, grid->x_needed, depth));
     sum->discrepancy += x_gain * fabs(cell[0][0] + cell[0][1] - cell[1][0] - cell[1][1]);
     if (grid->y_frequency > 0) {
@@ -99,15 +106,13 @@ bool quad_expand(const integrand *f, double uncertainty, double depth, grid_kern
         if (part->log_ratio <= covered) {
             continue;
         }
-        piece_grid grid;
         grid_sums sums;
-        if (!grid_build(&plan, part, covered, space, &grid)) {
+        if (!kernel(&plan, part, covered, space, &sums)) {
             return false;
         }
-        covered = part->side == ACROSS_KINK ? grid.last_log_ratio : covered;
-        kernel(&grid.nodes, f->s, &sums);
-        add_piece(&main, &sums.main, &grid, depth);
-        add_piece(&rho, &sums.rho, &grid, depth);
+        covered = part->side == ACROSS_KINK ? sums.shape.last_log_ratio : covered;
+        add_piece(&main, &sums.main, &sums.shape, depth);
+        add_piece(&rho, &sums.rho, &sums.shape, depth);
         for (int n = 0; n <= EXPANSION_ORDER; n++) {
             result->moments[n] += sums.moments[n];
         }

@@ -28,6 +28,9 @@
  * |L| grows along it. Calibrated. */
 #define LEFT_TAIL_MARGIN 7.0
 
+/* Gauss's rule along Y is taken to miss a row by up to this many times its estimate. */
+#define GAUSS_SLACK 4.0
+
 /* A kink far out in the tail has a large |L|, and a weight that grows fast towards the bulk. Its
  * margin gains this share of its depth, up to the limit. Calibrated. */
 #define FAR_KINK_SHARE 0.25

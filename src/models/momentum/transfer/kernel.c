@@ -57,24 +57,6 @@ static workspace workspace_of(double *scratch, size_t vectors, const polynomial 
     return space;
 }
 
-LANES_INLINE double lanes_sum(lanes x)
-{
-    for (int half = LANES / 2; half > 0; half /= 2) {
-        for (int i = 0; i < half; i++) {
-            x[i] += x[i + half];
-        }
-    }
-    return x[0];
-}
-
-LANES_INLINE double lanes_greatest(lanes x)
-{
-    for (int i = 1; i < LANES; i++) {
-        x[0] = larger(x[0], x[i]);
-    }
-    return x[0];
-}
-
 /* Where each node leads, and the log of its norm there. */
 static void take_steps(const step_job *job, const noise_nodes *noise, const workspace *space)
 {

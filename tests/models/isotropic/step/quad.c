@@ -1,4 +1,4 @@
-#include "models/isotropic/step/grid.h"
+#include "models/isotropic/step/quad.h"
 #include "models/isotropic/step/lanes.h"
 #include "models/isotropic/step/step.h"
 #include "problem/problem.h"
@@ -77,18 +77,19 @@ TEST(the_error_covers_a_far_finer_rule)
     }
 }
 
-/* Sums only every third row, as a mesh three times too coarse would. */
-static void coarse_kernel(const node_grid *grid, double s, grid_sums *sums)
+/* Lays a mesh for a third of the depth, and reports the one that was asked for. */
+static bool coarse_kernel(const layout *plan, const piece *part, double least_log_ratio,
+                          grid_space *space, grid_sums *sums)
 {
-    grid_row rows[256];
-    node_grid coarse = *grid;
-    coarse.rows = rows;
-    coarse.row_count = grid->row_count / 3;
-    for (size_t i = 0; i < coarse.row_count; i++) {
-        rows[i] = grid->rows[3 * i];
-        rows[i].weight *= 3;
-    }
-    sum_grid_plain(&coarse, s, sums);
+    assert_true(sum_grid_plain(plan, part, least_log_ratio, space, sums));
+    grid_shape planned = sums->shape;
+    layout shallow = layout_of(&plan->tilted, plan->depth / 3);
+    assert_int_equal(plan->piece_count, shallow.piece_count);
+    assert_true(sum_grid_plain(&shallow, &shallow.pieces[part - plan->pieces], least_log_ratio,
+                               space, sums));
+    planned.last_log_ratio = sums->shape.last_log_ratio;
+    sums->shape = planned;
+    return true;
 }
 
 TEST(nested_rules_expose_a_mesh_that_is_too_coarse)
@@ -98,6 +99,61 @@ TEST(nested_rules_expose_a_mesh_that_is_too_coarse)
     expansion coarse = expand(&f, 30, coarse_kernel);
     assert_true(fabs(coarse.at_s.value - sound.at_s.value) > 1000 * sound.at_s.error);
     assert_true(coarse.at_s.error > 1000 * sound.at_s.error);
+}
+
+/* The central moments of Y / k obey m_(n+1) = (2n / k)(m_n + m_(n-1)). */
+TEST(the_gauss_rule_is_exact_for_polynomials_at_every_d)
+{
+    gsl_rng *generator = random_start(&stream, 5, 0);
+    grid_space space = {0};
+    for (int i = 1; i < 1000; i++) {
+        double k = i < 300 ? i : floor(log_uniform(generator, 300, 1e12));
+        integrand f = integrand_of(k + 1, 4, 1 / k, 1);
+        expansion unused;
+        assert_true(
+            quad_expand(&f, 0, 20, i % 2 ? best_kernel() : sum_grid_plain, &space, &unused));
+        double before = 0;
+        double moment = 1;
+        for (int n = 0; n < 2 * GAUSS_NODES; n++) {
+            double sum = 0;
+            double magnitude = 0;
+            for (size_t j = 0; j < GAUSS_NODES; j++) {
+                double term = space.gauss.weight[j] * pow(space.gauss.offset[j], n);
+                sum += term;
+                magnitude += fabs(term);
+            }
+            assert_near(sum, moment, 8 * (n + 1) * ROUNDOFF * magnitude);
+            double next = 2 * n / k * (moment + before);
+            before = moment;
+            moment = next;
+        }
+    }
+    grid_space_free(&space);
+}
+
+/* With a rule of no accuracy at all, every row takes the lattice. */
+TEST(the_gauss_rule_agrees_with_the_lattice)
+{
+    gsl_rng *generator = random_start(&stream, 6, 0);
+    int changed = 0;
+    for (int i = 0; i < 4000; i++) {
+        integrand f = random_integrand(generator);
+        double depth = 20 + 16 * gsl_rng_uniform(generator);
+        grid_space space = {0};
+        expansion mixed;
+        expansion lattice;
+        assert_true(quad_expand(&f, 0, depth, best_kernel(), &space, &mixed));
+        space.gauss.norm = INFINITY;
+        assert_true(quad_expand(&f, 0, depth, best_kernel(), &space, &lattice));
+        grid_space_free(&space);
+        changed += mixed.at_s.value != lattice.at_s.value;
+        assert_near(mixed.at_s.value, lattice.at_s.value,
+                    mixed.at_s.error / 2 + mixed.at_s.rounding);
+        assert_near(mixed.at_s.slope, lattice.at_s.slope,
+                    2 * mixed.at_s.slope_error + mixed.at_s.rounding * sqrt(mixed.moments[2]));
+        assert_near(mixed.rho.value, lattice.rho.value, mixed.rho.error / 2 + mixed.rho.rounding);
+    }
+    assert_true(changed > 2000);
 }
 
 TEST(the_kink_and_the_values_that_gsl_gets_wrong)
@@ -141,6 +197,8 @@ int main(void)
         cmocka_unit_test(every_instruction_set_gives_the_same_sums),
         cmocka_unit_test(the_error_covers_a_far_finer_rule),
         cmocka_unit_test(nested_rules_expose_a_mesh_that_is_too_coarse),
+        cmocka_unit_test(the_gauss_rule_is_exact_for_polynomials_at_every_d),
+        cmocka_unit_test(the_gauss_rule_agrees_with_the_lattice),
         cmocka_unit_test(the_kink_and_the_values_that_gsl_gets_wrong),
         cmocka_unit_test(a_taylor_step_agrees_with_a_fresh_pass),
     };
