@@ -16,6 +16,16 @@ typedef struct {
     size_t explored; /* cases of another SGD */
 } scoreboard;
 
+/* An option of one schedule is no part of an example that is about others. */
+static void drop_if_foreign(alphacalc_problem *example, option_id id, const char *owner,
+                            const alphacalc_finding *found)
+{
+    const char *own = input_word(example, OPTION_SCHEDULE);
+    if (!is_a_side(owner, found) && !(own && strcmp(own, owner) == 0)) {
+        problem_unset(example, id);
+    }
+}
+
 static void count(scoreboard *all, question *q, const judgement *rulings)
 {
     bool is_claimed = problem_model(q->problem)->has_claims;
@@ -26,10 +36,8 @@ static void count(scoreboard *all, question *q, const judgement *rulings)
         const alphacalc_finding *found = &rulings[i].found;
         all->refutations[i] += is_claimed && found->verdict == ALPHACALC_VIOLATED;
         if (tally_count(sum, q, &rulings[i], q->problem, NULL)) {
-            const char *own = input_word(sum->example, OPTION_SCHEDULE);
-            if (!is_a_side("markov", found) && !(own && strcmp(own, "markov") == 0)) {
-                problem_unset(sum->example, OPTION_P);
-            }
+            drop_if_foreign(sum->example, OPTION_P, "markov", found);
+            drop_if_foreign(sum->example, OPTION_STRIDE, "walk", found);
         }
     }
 }
@@ -70,6 +78,9 @@ static const char *why_untested(const tally *sum, const scoreboard *all)
     }
     if (sum->without_index > 0) {
         return "both sides are unstable, or both above the limit, so there are no indices to order";
+    }
+    if (strcmp(sum->claim->id, "stride") == 0) {
+        return "it is about a walk, which needs a range of stepsizes, --stride and no momentum";
     }
     return strncmp(sum->claim->id, "markov", strlen("markov")) == 0
                ? "it is about the two-state chain, which needs two stepsizes and --p"

@@ -14,13 +14,14 @@ typedef struct {
 typedef struct {
     grid_schedule schedule;
     double d, b, eta, range;
+    double stride; /* of a walk on the same stepsizes; 0 for none */
 } grid_case;
 
 /* Settings that show why a hypothesis is needed. */
 static const grid_case counterexamples[] = {
-    {{"iid", 2, 0}, 1, 2, 1.978, 0.099},
-    {{"cyclic", 2, 0}, 5, 32, 1.5, 0.375},
-    {{"cyclic", 2, 0}, 15, 12, 0.509, 0.024},
+    {{"iid", 2, 0}, 1, 2, 1.978, 0.099, 0},
+    {{"cyclic", 2, 0}, 5, 32, 1.5, 0.375, 0},
+    {{"cyclic", 2, 0}, 15, 12, 0.509, 0.024, 0},
 };
 
 static const grid_schedule schedules[] = {
@@ -42,6 +43,11 @@ static const double sizes[][2] = {
 static const double stepsizes[] = {0.03, 0.4, 0.7, 0.85, 0.95, 1.02, 1.2, 2};
 /* As multiples of the stepsize. */
 static const double ranges[] = {0.05, 0.25, 0.75};
+
+/* A walk costs as much as a hundred other schedules, so one case in so many has a stride, which is
+ * one of these multiples of the range. */
+enum { CASES_PER_WALK = 59 };
+static const double strides[] = {0.5, 1, 2};
 
 size_t check_grid_size(void)
 {
@@ -71,6 +77,8 @@ static grid_case case_at(size_t index)
     }
     index -= LENGTH(counterexamples);
     grid_case at;
+    double stride =
+        index % CASES_PER_WALK ? 0 : strides[index / CASES_PER_WALK / 2 % LENGTH(strides)];
     at.schedule = schedules[take_digit(&index, LENGTH(schedules))];
     double range = ranges[take_digit(&index, LENGTH(ranges))];
     double stepsize = stepsizes[take_digit(&index, LENGTH(stepsizes))];
@@ -78,19 +86,22 @@ static grid_case case_at(size_t index)
     at.b = sizes[index][1];
     at.eta = rounded(stepsize * 2 * at.b / (at.d + at.b + 1), 3);
     at.range = rounded(range * at.eta, 2);
+    at.stride = rounded(stride * at.range, 2);
     return at;
 }
 
 size_t check_grid_row(size_t index, assignment changes[MOST_AXES])
 {
-    static const option_id ids[] = {OPTION_D,     OPTION_B,      OPTION_ETA,
-                                    OPTION_RANGE, OPTION_LEVELS, OPTION_P};
+    static const option_id ids[] = {OPTION_D,      OPTION_B, OPTION_ETA,   OPTION_RANGE,
+                                    OPTION_LEVELS, OPTION_P, OPTION_STRIDE};
     grid_case at = case_at(index);
-    double values[] = {at.d, at.b, at.eta, at.range, at.schedule.levels, at.schedule.p};
+    double values[] = {at.d, at.b, at.eta, at.range, at.schedule.levels, at.schedule.p, at.stride};
     size_t count = 0;
     changes[count++] = (assignment){.id = OPTION_SCHEDULE, .text = at.schedule.name};
-    for (size_t i = 0; i < LENGTH(ids) && values[i] > 0; i++) {
-        changes[count++] = (assignment){.id = ids[i], .number = values[i]};
+    for (size_t i = 0; i < LENGTH(ids); i++) {
+        if (values[i] > 0) {
+            changes[count++] = (assignment){.id = ids[i], .number = values[i]};
+        }
     }
     return count;
 }

@@ -65,6 +65,11 @@ static void describe_schedule(document *doc, alphacalc_problem *problem, double 
         say(doc, "Schedule: constant, the same stepsize at every step.");
     } else if (strcmp(kind, "uniform") == 0) {
         say(doc, "Schedule: uniform, each stepsize drawn independently from an interval.");
+    } else if (strcmp(kind, "walk") == 0) {
+        say(doc,
+            "Schedule: walk, the stepsize taking Gaussian steps of standard deviation T = %.10g, "
+            "reflected at the ends of an interval.",
+            input_number(problem, OPTION_STRIDE));
     } else if (strcmp(kind, "iid") == 0) {
         say(doc, "Schedule: iid, each stepsize drawn independently from %.0f values.", levels);
     } else if (strcmp(kind, "markov") != 0 && steps <= period) {

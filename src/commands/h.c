@@ -147,8 +147,11 @@ static void answer(question *q)
     say(doc, "λ(s) is the factor by which the moment of order s grows in a step: below 1 for "
              "s < α, and above 1 for s > α.");
     explain_status(doc, q->status);
-    record_put(&doc->root, "period",
-               exact_cell(q->computes ? schedule_period(&q->problem->setting.plan) : NAN));
+    double period = NAN;
+    if (q->computes) {
+        alphacalc_period(q->problem, &period);
+    }
+    record_put(&doc->root, "period", exact_cell(period));
     if (doc->readers & FOR_JSON) {
         begin_row(q, &doc->root);
         add_status(q, &doc->root, q->status);

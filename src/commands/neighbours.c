@@ -7,7 +7,7 @@
 
 /* Along `schedule`, a row leaves these empty if its own has no use for them. It then belongs with
  * any value. */
-static const option_id optional[] = {OPTION_RANGE, OPTION_LEVELS, OPTION_P};
+static const option_id optional[] = {OPTION_RANGE, OPTION_LEVELS, OPTION_P, OPTION_STRIDE};
 enum { OPTIONAL = LENGTH(optional), MASKS = 1 << OPTIONAL };
 
 typedef struct {

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const rivals[] = {"markov", "iid", "cyclic", "constant"};
-static const char *const orderings[] = {"markov_vs_iid", "markov_vs_cyclic", "iid_vs_cyclic",
-                                        "iid_vs_constant", "cyclic_vs_constant"};
+static const char *const rivals[] = {"walk", "uniform", "markov", "iid", "cyclic", "constant"};
+static const char *const orderings[] = {"markov_vs_iid",   "markov_vs_cyclic",   "iid_vs_cyclic",
+                                        "iid_vs_constant", "cyclic_vs_constant", "stride"};
 
 enum { MOST_SCHEDULES = 1 + LENGTH(rivals), MOST_SHARES = 40 };
 
@@ -46,7 +46,10 @@ static bool gather(question *q, lineup *rows)
     bool is_valid = question_accept(q, own, alphacalc_validate(own), NULL);
     for (size_t i = 0; i < LENGTH(rivals) && is_valid; i++) {
         alphacalc_problem *rival = NULL;
-        if (strcmp(rivals[i], name_of(rows->entries)) != 0) {
+        /* Uniform stepsizes are shown as the limit of a walk. */
+        bool is_wanted =
+            strcmp(rivals[i], "uniform") != 0 || problem_has(q->problem, OPTION_STRIDE);
+        if (is_wanted && strcmp(rivals[i], name_of(rows->entries)) != 0) {
             is_valid = question_accept(q, q->problem,
                                        alphacalc_counterpart(q->problem, rivals[i], &rival), NULL);
             enter(rows, q, rival);
@@ -54,8 +57,8 @@ static bool gather(question *q, lineup *rows)
     }
     bool used[OPTION_COUNT] = {false};
     for (option_id id = 0; id < OPTION_COUNT; id++) {
-        /* Only the shape of the grid and p can be meant for another row. */
-        bool is_shared = id == OPTION_RANGE || id == OPTION_LEVELS || id == OPTION_P;
+        /* Only the shape of the grid, p and the stride can be meant for another row. */
+        bool is_shared = id >= OPTION_RANGE && id <= OPTION_STRIDE;
         for (size_t i = 0; i < (is_shared ? rows->count : 1); i++) {
             used[id] |= input_is_used(q->job, rows->entries[i].problem, id);
         }

@@ -1,1 +1,1 @@
-library_sources += files('model.c', 'options.c')
+library_sources += files('model.c', 'options.c', 'walk_rate.c')

@@ -1,5 +1,12 @@
 #include "model/model.h"
 
+#include "model/walk_rate.h"
+
+alphacalc_status model_open_rate(const setting *run, rate **result)
+{
+    return (run->plan.stride > 0 ? walk_rate_open : run->model->open_rate)(run, result);
+}
+
 typedef struct {
     bool present;
     alphacalc_status refusal;

@@ -129,6 +129,9 @@ typedef enum {
     ABILITY_CLAIMS
 } ability;
 
+/* The setting's rate, which `run` must outlive. */
+alphacalc_status model_open_rate(const setting *run, rate **result);
+
 bool model_can(const model *self, ability wanted);
 
 /* OK if it can, and else the refusal: BAD_INPUT for a whole question, and NONE for what only adds

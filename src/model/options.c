@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-static const char *const schedules[] = {"constant", "cyclic", "iid", "uniform",
-                                        "markov",   "cosine", NULL};
+static const char *const schedules[] = {"constant", "cyclic", "iid",  "uniform",
+                                        "markov",   "cosine", "walk", NULL};
 static const char *const methods[] = {"quad", "cubature", "mc", NULL};
 static const char *const losses[] = {"half_mse", "mse", NULL};
 static const char *const formats[] = {"table", "csv", "json", "latex", "markdown", NULL};
@@ -37,7 +37,7 @@ static const char topics[GROUP_COUNT][16] = {"Features", "Your own data", "Optim
 
 const option_spec option_specs[OPTION_COUNT] = {
     [OPTION_SCHEDULE] = {NAME("schedule"),
-                         .accepts = "constant, cyclic, iid, uniform, markov or cosine",
+                         .accepts = "constant, cyclic, iid, uniform, markov, cosine or walk",
                          WORD(schedules),
                          HELP(STEPSIZES, "NAME",
                               "default constant, or what your own stepsizes imply")},
@@ -64,6 +64,11 @@ const option_spec option_specs[OPTION_COUNT] = {
     [OPTION_P] = {NAME("p"), .accepts = "a probability in (0, 1]", REAL(DBL_MIN, 1),
                   HELP(STEPSIZES, "P", "markov: chance to switch (K = 2) or to move on (ring)"),
                   .label = "probability p"},
+    [OPTION_STRIDE] = {NAME("stride"), .accepts = "a standard deviation above 0",
+                       REAL(DBL_MIN, 1e300),
+                       HELP(STEPSIZES, "T",
+                            "walk: the size of its Gaussian steps within that range"),
+                       .symbol = "T", .label = "stride T"},
     [OPTION_STEPS] = {NAME("steps"), .accepts = "up to 1e6 stepsizes of 0 or more",
                       LIST(0, 1e300, 1000000),
                       HELP(STEPSIZES, "LIST", "your own stepsizes, such as 0.1,0.2,0.4")},

@@ -76,7 +76,9 @@ static alphacalc_status change_schedule(alphacalc_problem *other, const alphacal
     bool possible = !listed || kind == SCHEDULE_IID ||
                     (kind == SCHEDULE_CYCLIC && !problem_has(own, OPTION_WEIGHTS)) ||
                     (kind == SCHEDULE_MARKOV && run->levels == 2 && !weighted);
-    if (kind == SCHEDULE_MARKOV && !problem_has(other, OPTION_P)) {
+    if ((kind == SCHEDULE_MARKOV && !problem_has(other, OPTION_P)) ||
+        (kind == SCHEDULE_WALK &&
+         (!problem_has(other, OPTION_STRIDE) || optimizer_has_momentum(&run->sgd)))) {
         possible = false;
     }
     return possible ? ALPHACALC_OK : ALPHACALC_NONE;

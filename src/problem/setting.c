@@ -16,8 +16,9 @@ static const struct {
     unsigned schedules;
 } schedule_options[] = {
     {OPTION_RANGE, ~BIT(SCHEDULE_CONSTANT)},
-    {OPTION_LEVELS, ~(BIT(SCHEDULE_CONSTANT) | BIT(SCHEDULE_UNIFORM))},
+    {OPTION_LEVELS, ~(BIT(SCHEDULE_CONSTANT) | BIT(SCHEDULE_UNIFORM) | BIT(SCHEDULE_WALK))},
     {OPTION_P, BIT(SCHEDULE_MARKOV)},
+    {OPTION_STRIDE, BIT(SCHEDULE_WALK)},
     {OPTION_WEIGHTS, BIT(SCHEDULE_IID)},
     {OPTION_DURATIONS, BIT(SCHEDULE_CYCLIC) | BIT(SCHEDULE_IID)},
     {OPTION_TRANSITIONS, BIT(SCHEDULE_MARKOV)},
@@ -135,6 +136,12 @@ static const char *other_fault(const alphacalc_problem *problem, const setting *
     }
     if (run->kind == SCHEDULE_MARKOV && run->p == 0 && !problem_has(problem, OPTION_TRANSITIONS)) {
         return "--schedule markov needs --p, a probability in (0, 1], or --transitions";
+    }
+    if (run->kind == SCHEDULE_WALK && !problem_has(problem, OPTION_STRIDE)) {
+        return "--schedule walk needs --stride, the standard deviation of its steps";
+    }
+    if (run->kind == SCHEDULE_WALK && optimizer_has_momentum(&run->sgd)) {
+        return "--schedule walk is not available with momentum";
     }
     if (run->sgd.nesterov && !optimizer_has_momentum(&run->sgd)) {
         return "--nesterov needs a --momentum above 0";
@@ -347,7 +354,7 @@ static double default_of(const setting *run, option_id id)
     case OPTION_RANGE:
         return on_grid ? run->range : NAN;
     case OPTION_LEVELS:
-        return on_grid && run->kind != SCHEDULE_UNIFORM ? (double)run->levels : NAN;
+        return on_grid && schedule_takes(run->kind, id) ? (double)run->levels : NAN;
     case OPTION_STANDARDIZE:
         return run->options[OPTION_DATA].given ? 0 : NAN;
     case OPTION_NOISE:

@@ -2,6 +2,7 @@
 #include "linalg/band.h"
 #include "problem/problem.h"
 #include "schedule/build.h"
+#include "schedule/reflected.h"
 
 #include <math.h>
 
@@ -57,6 +58,18 @@ static alphacalc_status build_ring(setting *run)
     }
     step_levels levels = levels_of(run);
     return built(run, schedule_of_ring(&run->plan, &levels, run->p));
+}
+
+static alphacalc_status build_walk(setting *run)
+{
+    double stride = run->options[OPTION_STRIDE].number;
+    if (run->range > MOST_STRIDES_IN_RANGE * stride) {
+        return context_say(
+            run->caller, ALPHACALC_BAD_INPUT,
+            "--stride takes at least the limit of 1/%g of --range, which is %.6g here",
+            MOST_STRIDES_IN_RANGE, run->range / MOST_STRIDES_IN_RANGE);
+    }
+    return built(run, schedule_of_walk(&run->plan, run->eta, run->range, stride));
 }
 
 static alphacalc_status check_rows(call_context *caller, const number_array *matrix)
@@ -157,7 +170,8 @@ alphacalc_status setting_build_schedule(setting *run)
     static const step_law laws[] = {
         [SCHEDULE_CONSTANT] = LAW_CYCLE, [SCHEDULE_CYCLIC] = LAW_CYCLE,
         [SCHEDULE_IID] = LAW_IID,        [SCHEDULE_UNIFORM] = LAW_UNIFORM,
-        [SCHEDULE_MARKOV] = LAW_CHAIN,   [SCHEDULE_COSINE] = LAW_CYCLE};
+        [SCHEDULE_MARKOV] = LAW_CHAIN,   [SCHEDULE_COSINE] = LAW_CYCLE,
+        [SCHEDULE_WALK] = LAW_UNIFORM};
     const number_array *list = array_of(run, OPTION_STEPS);
     step_law law = laws[run->kind];
     run->levels = list ? list->rows : run->levels;
@@ -166,6 +180,8 @@ alphacalc_status setting_build_schedule(setting *run)
         status = array_of(run, OPTION_TRANSITIONS) ? build_matrix(run) : build_ring(run);
     } else if (list) {
         status = build_list(run, law);
+    } else if (run->kind == SCHEDULE_WALK && run->range > 0) {
+        status = build_walk(run);
     } else if (law == LAW_UNIFORM) {
         schedule_of_interval(&run->plan, run->eta, run->range);
     } else {

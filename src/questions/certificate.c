@@ -24,7 +24,7 @@ alphacalc_status certificate_require(alphacalc_problem *problem, ability wanted)
     if (status != ALPHACALC_OK) {
         return status;
     }
-    if (run->plan.law == LAW_UNIFORM) {
+    if (schedule_is_continuous(&run->plan)) {
         return problem_say(problem, ALPHACALC_BAD_INPUT,
                            "--prove is not available for --schedule %s; it is for finitely many "
                            "stepsizes",

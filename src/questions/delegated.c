@@ -1,5 +1,6 @@
 /* The questions that a model answers by itself, once their arguments are checked. */
 #include "core/numeric.h"
+#include "model/walk_rate.h"
 #include "problem/problem.h"
 
 static const alphacalc_estimate missing = {NAN, NAN};
@@ -13,6 +14,10 @@ alphacalc_status alphacalc_tail_shares(alphacalc_problem *problem, double alpha,
     }
     const setting *run = NULL;
     alphacalc_status status = setting_for(problem, ABILITY_TAIL_SHARES, &run);
+    if (status == ALPHACALC_OK && run->plan.stride > 0) {
+        return problem_say(problem, ALPHACALC_NONE,
+                           "a walk has no stepsize with a share of its own");
+    }
     return status == ALPHACALC_OK
                ? run->model->tail_shares(run, alpha, stepsizes, shares, capacity, count)
                : status;
@@ -45,6 +50,9 @@ alphacalc_status alphacalc_prove(alphacalc_problem *problem, int s, int *sign)
         return problem_say(problem, ALPHACALC_NONE,
                            "a cosine schedule with more than 4 --levels has irrational stepsizes");
     }
+    if (run->kind == SCHEDULE_WALK) {
+        return problem_say(problem, ALPHACALC_NONE, "the rate of a walk is not rational");
+    }
     status = run->model->prove(run, s, sign);
     *sign = status == ALPHACALC_OK ? *sign : 0;
     return status;
@@ -65,7 +73,8 @@ static alphacalc_status setting_for_bound(alphacalc_problem *problem, double s, 
                     s);
         return ALPHACALC_BAD_INPUT;
     }
-    return setting_for(problem, ABILITY_BOUNDS, run);
+    alphacalc_status status = setting_for(problem, ABILITY_BOUNDS, run);
+    return status == ALPHACALC_OK ? walk_resolve(&problem->setting, s) : status;
 }
 
 alphacalc_status alphacalc_moment_bound(alphacalc_problem *problem, double s,

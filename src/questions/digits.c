@@ -52,6 +52,10 @@ static alphacalc_status setting_within_limits(alphacalc_problem *copy, int digit
         return problem_say(copy, ALPHACALC_BAD_INPUT, "--digits takes up to 2,000 --%s, not %zu",
                            problem_has(copy, OPTION_STEPS) ? "steps" : "levels", run->levels);
     }
+    if (run->kind == SCHEDULE_WALK) {
+        return problem_say(copy, ALPHACALC_BAD_INPUT,
+                           "--digits is not available for --schedule walk");
+    }
     if (run->kind == SCHEDULE_UNIFORM && digits > MOST_UNIFORM_DIGITS) {
         return problem_say(copy, ALPHACALC_BAD_INPUT,
                            "--digits takes up to %d with --schedule uniform, not %d",

@@ -1,6 +1,7 @@
 #include "questions/law.h"
 
 #include "core/numeric.h"
+#include "model/walk_rate.h"
 #include "runs/sampled_law.h"
 
 /* The doubles that the simulated runs of a forecast may take, 2 GB. */
@@ -57,6 +58,11 @@ static alphacalc_status sample(alphacalc_problem *problem, stationary_law *law)
 alphacalc_status law_find(alphacalc_problem *problem, stationary_law *law)
 {
     const setting *run = &problem->setting;
+    alphacalc_status status =
+        law->alpha.value > 0 ? walk_resolve(&problem->setting, law->alpha.value) : ALPHACALC_OK;
+    if (status != ALPHACALC_OK) {
+        return status;
+    }
     bool is_solved = run->method != METHOD_MC && run->model->law && run->model->law->takes(run);
     if (!is_solved) {
         return sample(problem, law);
@@ -64,7 +70,7 @@ alphacalc_status law_find(alphacalc_problem *problem, stationary_law *law)
     double deadline = run->caller->deadline;
     run->caller->deadline -=
         deadline > 0 ? SAMPLED_SHARE * larger(context_seconds_left(run->caller), 0) : 0;
-    alphacalc_status status = run->model->law->solve(run, law);
+    status = run->model->law->solve(run, law);
     run->caller->deadline = deadline;
     if (status == ALPHACALC_NONE && (status = sample(problem, law)) != ALPHACALC_NO_MEMORY) {
         return problem_say(problem, ALPHACALC_INACCURATE, "%s, so it was sampled",

@@ -31,9 +31,8 @@ static alphacalc_status move_to(option_reader *self, double x)
     close_source(self);
     self->x = x;
     self->reached = 1;
-    problem_put(path->trial, path->option, x);
-    alphacalc_status status = setting_of(path->trial, &run);
-    return status == ALPHACALC_OK ? run->model->open_rate(run, &self->source) : status;
+    alphacalc_status status = scan_move(path, x, &run);
+    return status == ALPHACALC_OK ? model_open_rate(run, &self->source) : status;
 }
 
 static alphacalc_status read_option(void *context, double x, probe *result)

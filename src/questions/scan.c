@@ -30,14 +30,23 @@ enum { WIDENINGS = 8 };
 /* Stands for the log of 0, on which GSL's solver would abort. It is below that of any double. */
 #define LOG_OF_ZERO (-1e30)
 
+alphacalc_status scan_move(scan *path, double x, const setting **run)
+{
+    problem_put(path->trial, path->option, x);
+    alphacalc_status status = setting_of(path->trial, run);
+    /* A range that grows with eta can outgrow a walk's stride, which is no fault of the input. */
+    return status == ALPHACALC_BAD_INPUT && problem_has(path->trial, OPTION_STRIDE)
+               ? ALPHACALC_INACCURATE
+               : status;
+}
+
 reading scan_read(scan *path, double x, double goal, double share)
 {
     const setting *run = NULL;
     rate *source = NULL;
     growth result = {0};
     if (path->status == ALPHACALC_OK) {
-        problem_put(path->trial, path->option, x);
-        path->status = setting_of(path->trial, &run);
+        path->status = scan_move(path, x, &run);
     }
     if (path->status == ALPHACALC_OK && path->s == 2 && run->model->variance_margin) {
         alphacalc_estimate margin;
@@ -51,7 +60,7 @@ reading scan_read(scan *path, double x, double goal, double share)
         path->status = status == ALPHACALC_NONE ? ALPHACALC_OK : status;
     }
     if (path->status == ALPHACALC_OK &&
-        (path->status = run->model->open_rate(run, &source)) == ALPHACALC_OK) {
+        (path->status = model_open_rate(run, &source)) == ALPHACALC_OK) {
         double wanted = 0;
         do {
             path->status = source->evaluate(source, path->s, &result);
@@ -266,7 +275,7 @@ static bool is_bracketed(scan *path)
     const setting *run = NULL;
     rate *source = NULL;
     if (path->s != 2 && setting_of(path->trial, &run) == ALPHACALC_OK && run->method == METHOD_MC &&
-        run->model->open_rate(run, &source) == ALPHACALC_OK) {
+        model_open_rate(run, &source) == ALPHACALC_OK) {
         path->noisy = source->enclose != NULL;
         path->tol = run->tol;
         source->destroy(source);

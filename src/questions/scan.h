@@ -45,4 +45,7 @@ static inline double scan_clamp(const scan *path, double x)
 double scan_maximize(scan *path, double (*height)(scan *path, double x), double low, double high,
                      double enough);
 
+/* Sets the option of the trial problem to x. */
+alphacalc_status scan_move(scan *path, double x, const setting **run);
+
 #endif

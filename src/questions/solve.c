@@ -10,7 +10,7 @@ alphacalc_status alphacalc_solve(alphacalc_problem *problem, alphacalc_estimate 
     const setting *run = NULL;
     rate *source = NULL;
     alphacalc_status status = setting_of(problem, &run);
-    if (status == ALPHACALC_OK && (status = run->model->open_rate(run, &source)) == ALPHACALC_OK) {
+    if (status == ALPHACALC_OK && (status = model_open_rate(run, &source)) == ALPHACALC_OK) {
         bool is_timed = context_start(run->caller, run->budget);
         status = find_alpha(run, source, alpha, rho);
         context_finish(run->caller, is_timed);
@@ -53,7 +53,8 @@ static alphacalc_status accurate_rate(const setting *run, rate *source, double s
 static alphacalc_estimate papers_h(const setting *run, rate *source, alphacalc_estimate log_rate)
 {
     if (run->plan.law == LAW_CHAIN) {
-        return model_can(run->model, ABILITY_REGENERATION)
+        /* A walk never returns to a state. */
+        return model_can(run->model, ABILITY_REGENERATION) && run->plan.stride == 0
                    ? run->model->regeneration(source, log_rate.error)
                    : (alphacalc_estimate){NAN, NAN};
     }
@@ -80,7 +81,7 @@ alphacalc_status alphacalc_rate(alphacalc_problem *problem, double s, alphacalc_
         return status;
     }
     rate *source = NULL;
-    if (status != ALPHACALC_OK || (status = run->model->open_rate(run, &source)) != ALPHACALC_OK) {
+    if (status != ALPHACALC_OK || (status = model_open_rate(run, &source)) != ALPHACALC_OK) {
         return status;
     }
     growth result;
@@ -103,6 +104,7 @@ alphacalc_status alphacalc_period(alphacalc_problem *problem, double *period)
 {
     const setting *run = NULL;
     alphacalc_status status = setting_of(problem, &run);
-    *period = status == ALPHACALC_OK ? schedule_period(&run->plan) : NAN;
+    /* A walk's states are only those of its mesh. */
+    *period = status != ALPHACALC_OK ? NAN : run->plan.stride > 0 ? 1 : schedule_period(&run->plan);
     return status;
 }

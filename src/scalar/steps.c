@@ -1,5 +1,7 @@
 #include "scalar/steps.h"
 
+#include "schedule/reflected.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -47,6 +49,9 @@ static growth over_states(scalar_steps *self, scalar_step *step, void *source, d
         self->states.log_h[j] = at_state(self, j).value;
     }
     alphacalc_estimate combined = combiner_log_rate(&self->states, s == 0);
+    if (isfinite(combined.value)) {
+        walk_audit(&self->run->plan, self->states.log_h, self->states.sensitivity);
+    }
     growth result = {.value = combined.value, .rounding = combined.error};
     for (size_t j = 0; j < states; j++) {
         growth own = at_state(self, j);
@@ -63,8 +68,10 @@ alphacalc_status scalar_steps_rate(scalar_steps *self, scalar_step *step, void *
                                    growth *result)
 {
     const schedule *plan = &self->run->plan;
-    *result = plan->law == LAW_UNIFORM ? step(source, (interval){plan->lowest, plan->highest}, s)
-                                       : over_states(self, step, source, s);
+    /* A walk has the rho of uniform draws. */
+    *result = plan->law == LAW_UNIFORM || (plan->stride > 0 && s == 0)
+                  ? step(source, (interval){plan->lowest, plan->highest}, s)
+                  : over_states(self, step, source, s);
     return isnan(result->value) || !isfinite(total_error(result))
                ? context_say(self->run->caller, ALPHACALC_INACCURATE,
                              "the rate at s = %g could not be computed", s)

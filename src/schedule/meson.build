@@ -3,6 +3,7 @@ library_sources += files(
   'combine.c',
   'combiner.c',
   'gauss.c',
+  'reflected.c',
   'ring.c',
   'rule.c',
   'schedule.c',

@@ -22,6 +22,8 @@ typedef struct {
     double centre;                /* of the grid that the stepsizes were computed from, or 0 */
     chain moves;                  /* LAW_CHAIN only */
     double p;                     /* of the two-state chain or the ring; else 0 */
+    double range, stride;         /* of the walk that the chain stands for; else 0 */
+    double *panel_errors;         /* for walk_audit(), or NULL; not owned */
     double *storage;              /* whatever of `steps` and `weights` is owned */
 } schedule;
 
@@ -45,6 +47,12 @@ static inline bool schedule_uses(const schedule *plan, size_t state)
 static inline bool schedule_branches(const schedule *plan)
 {
     return plan->law == LAW_CHAIN && plan->moves.first[plan->states] > plan->states;
+}
+
+/* Whether its stepsizes fill an interval, whatever states stand for them. */
+static inline bool schedule_is_continuous(const schedule *plan)
+{
+    return plan->law == LAW_UNIFORM || plan->stride > 0;
 }
 
 /* The paper's factor between its own rho and rho per step. */

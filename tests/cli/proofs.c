@@ -137,6 +137,7 @@ static void write_sample_of_grid(const char *name, int count)
         assignment changes[MOST_AXES];
         size_t given = check_grid_row(gsl_rng_uniform_int(generator, check_grid_size()), changes);
         fputs(changes[0].text, out);
+        given -= changes[given - 1].id == OPTION_STRIDE;
         for (size_t i = 1; i < given; i++) {
             fprintf(out, ",%.15g", changes[i].number);
         }

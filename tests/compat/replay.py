@@ -22,6 +22,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 RECORDED = HERE / "recorded.jsonl"
 PROSE = {"message", "statement", "hypothesis", "version", "notes"}
+NEW_CLAIMS = {"stride"}
 # For numbers that come without an error, such as a table's default stepsize.
 RELATIVE_SLACK = 1e-8
 
@@ -76,6 +77,8 @@ def member_agrees(key: str, old: dict[str, Any], new: dict[str, Any], is_prose: 
 
 def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
     """Each place at which `new` does not give what `old` gave. `old` is a list or an object."""
+    if isinstance(new, list) and path.endswith((".claims", ".csv")):
+        new = [item for item in new if item.get("id") not in NEW_CLAIMS]
     if type(old) is not type(new) or (isinstance(old, list) and len(old) != len(new)):
         yield f"{path}: was {old}, is {new}"
         return

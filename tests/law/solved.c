@@ -126,6 +126,32 @@ TEST(real_sgd_waits_as_long)
     }
 }
 
+/* The stepsize walks in the interval itself, and not on the library's nodes. */
+TEST(real_sgd_on_a_walk_waits_as_long)
+{
+    enum { RUNS = 20000 };
+    static double waits[RUNS];
+    sgd_data data = {.d = 3, .b = 2, .noise = 1, .sigma = 1};
+    double level = 2;
+    random_stream stream;
+    gsl_rng *generator = random_start(&stream, 6, 0);
+    for (size_t run = 0; run < RUNS; run++) {
+        double x[3] = {0};
+        double eta = 0.1 + 0.8 * gsl_rng_uniform(generator);
+        for (waits[run] = 0; sgd_length(x, 3) <= level; waits[run]++) {
+            sgd_step(&data, generator, eta, x, 1);
+            eta = 0.1 + fabs(remainder(eta - 0.1 + gsl_ran_gaussian(generator, 0.2), 1.6));
+        }
+    }
+    alphacalc_problem *problem = problem_from("d=3 b=2 schedule=walk eta=0.5 range=0.4 stride=0.2");
+    found_law found;
+    find_law(problem, &level, 1, &found);
+    assert_int_equal(found.status, ALPHACALC_OK);
+    assert_covers(found.levels[0].wait.at, gsl_stats_mean(waits, 1, RUNS),
+                  3.5 * gsl_stats_sd(waits, 1, RUNS) / sqrt(RUNS));
+    alphacalc_free(problem);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +160,7 @@ int main(void)
         cmocka_unit_test(the_law_has_its_rational_moments),
         cmocka_unit_test(quantiles_and_the_onset_are_where_the_chances_say),
         cmocka_unit_test(real_sgd_waits_as_long),
+        cmocka_unit_test(real_sgd_on_a_walk_waits_as_long),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

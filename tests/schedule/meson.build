@@ -1,1 +1,1 @@
-unit_tests = ['chains']
+unit_tests = ['chains', 'walk']

@@ -4,6 +4,7 @@
 #include "linalg/perron.h"
 #include "models/isotropic/panels.h"
 #include "schedule/combine.h"
+#include "schedule/reflected.h"
 
 #include <stdlib.h>
 
@@ -53,6 +54,9 @@ static alphacalc_estimate combine(gaussian_rate *self, double s, bool rough)
         return log_of_mean(self->terms, self->log_h, self->shares, self->sensitivity);
     }
     alphacalc_estimate root = perron_log_root(self->perron, self->log_h, self->sensitivity);
+    if (!self->method->sampled) {
+        walk_audit(plan, self->log_h, self->sensitivity);
+    }
     /* Rounding p moves 1 - p by ROUNDOFF, which counts where h favours moving back. */
     double widest = 0;
     for (size_t j = 0; plan->p > 0 && plan->p < 1 && j < self->terms; j++) {

@@ -52,6 +52,7 @@ static void describe(claim_case *at, const setting *run)
     at->eta = run->eta;
     at->range = range->given ? range->number : run->eta / DEFAULT_RANGE_DIVISOR;
     at->p = problem_has(problem, OPTION_P) ? problem->options[OPTION_P].number : 0;
+    at->stride = problem->options[OPTION_STRIDE].number;
     at->levels = levels->given ? (size_t)levels->number : run->levels;
     at->on_grid =
         !listed && run->kind != SCHEDULE_COSINE && !problem_has(problem, OPTION_TRANSITIONS);
@@ -131,6 +132,12 @@ alphacalc_problem *case_problem(claim_case *at, side which)
         return at->levels == 2 && at->p > 0 ? counterpart(at, "markov") : NULL;
     case SIDE_TWO_STATE_FASTER:
         return changed(at, case_problem(at, SIDE_TWO_STATE), OPTION_P, (1 + at->p) / 2);
+    case SIDE_WALK:
+        return at->on_grid && at->stride > 0 ? counterpart(at, "walk") : NULL;
+    case SIDE_WALK_LONGER:
+        return changed(at, case_problem(at, SIDE_WALK), OPTION_STRIDE, 2 * at->stride);
+    case SIDE_UNIFORM:
+        return at->on_grid ? counterpart(at, "uniform") : NULL;
     case SIDE_NORM:
         return at->explored ? NULL : own_problem(at);
     case SIDE_DOUBLE_B:
@@ -141,7 +148,7 @@ alphacalc_problem *case_problem(claim_case *at, side which)
     case SIDE_HALF_RANGE:
         return at->on_grid ? changed(at, own_problem(at), OPTION_RANGE, at->range / 2) : NULL;
     case SIDE_FINER_GRID:
-        return at->on_grid && at->kind != SCHEDULE_UNIFORM
+        return at->on_grid && schedule_takes(at->kind, OPTION_LEVELS)
                    ? changed(at, own_problem(at), OPTION_LEVELS, 2 * (double)at->levels - 1)
                    : NULL;
     case SIDE_TWO:
@@ -161,6 +168,9 @@ const char *case_side_name(const claim_case *at, side which)
         [SIDE_CYCLIC] = "cyclic",
         [SIDE_TWO_STATE] = "markov",
         [SIDE_TWO_STATE_FASTER] = "markov at (1 + p)/2",
+        [SIDE_WALK] = "walk",
+        [SIDE_WALK_LONGER] = "walk at 2T",
+        [SIDE_UNIFORM] = "uniform",
         [SIDE_DOUBLE_B] = "at 2b",
         [SIDE_DOUBLE_D] = "at 2d",
         [SIDE_HALF_RANGE] = "at R/2",

@@ -12,6 +12,9 @@ typedef enum {
     SIDE_CYCLIC,
     SIDE_TWO_STATE,
     SIDE_TWO_STATE_FASTER, /* p halfway to 1 */
+    SIDE_WALK,
+    SIDE_WALK_LONGER, /* twice the stride */
+    SIDE_UNIFORM,
     SIDE_DOUBLE_B,
     SIDE_DOUBLE_D,
     SIDE_HALF_RANGE,
@@ -90,7 +93,7 @@ struct claim_case {
     alphacalc_status status; /* the first failure; later sides do not exist */
     schedule_kind kind;
     double d, b, eta, range;
-    double p; /* 0 if not given */
+    double p, stride; /* 0 if not given */
     size_t levels;
     bool on_grid; /* the stepsizes are the evenly spaced grid, or an interval */
     bool is_flat; /* there is only one stepsize */

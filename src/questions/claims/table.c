@@ -149,6 +149,10 @@ static const claim_entry claims[] = {
       "none"},
      {{SIDE_OWN, SIDE_TWO, second_moment_grows, NULL, second_moment_is_level},
       {SIDE_TWO, SIDE_OWN, second_moment_shrinks, NULL, NULL}}},
+    {{"stride", "our extension of Prop. 4, 5",
+      "a walk's α rises with the stride, up to that of uniform", "none"},
+     {{SIDE_WALK, SIDE_UNIFORM, NULL, NULL, is_flat},
+      {SIDE_WALK, SIDE_WALK_LONGER, NULL, NULL, is_flat}}},
 };
 
 const claim_entry *claim_entry_at(size_t index)

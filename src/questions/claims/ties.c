@@ -55,6 +55,9 @@ static bool same_row(const chain *a, size_t i, const chain *b, size_t j)
 /* A chain without a choice is a cycle, and one that forgets its state is independent draws. */
 static step_law plain_law(const schedule *plan)
 {
+    if (plan->stride > 0) {
+        return LAW_CHAIN; /* though a long stride rounds to independent draws */
+    }
     if (plan->law != LAW_CHAIN || !schedule_branches(plan)) {
         return plan->law == LAW_CHAIN ? LAW_CYCLE : plan->law;
     }
@@ -177,8 +180,9 @@ static bool same_form(const normal_form *x, const setting *a, const normal_form 
 
 bool settings_tie(const setting *a, const setting *b)
 {
-    if (a->model != b->model || !same_data(a, b) || a->sgd.nesterov != b->sgd.nesterov ||
-        a->sgd.decay != b->sgd.decay || a->sgd.loss_scale != b->sgd.loss_scale) {
+    if (a->model != b->model || a->plan.stride != b->plan.stride || !same_data(a, b) ||
+        a->sgd.nesterov != b->sgd.nesterov || a->sgd.decay != b->sgd.decay ||
+        a->sgd.loss_scale != b->sgd.loss_scale) {
         return false;
     }
     normal_form x = normal_form_of(a);

@@ -20,7 +20,7 @@ static setting on_tuned_kernel(const setting *run)
 static alphacalc_status log_rate_of(const setting *run, double s, alphacalc_estimate *log_rate)
 {
     rate *source = NULL;
-    alphacalc_status status = run->model->open_rate(run, &source);
+    alphacalc_status status = model_open_rate(run, &source);
     if (status == ALPHACALC_OK) {
         growth result = {0};
         status = source->evaluate(source, s, &result);
