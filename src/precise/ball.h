@@ -7,7 +7,9 @@
 
 #include <flint/flint.h>
 #if __FLINT_VERSION >= 3
+#include <flint/acb.h>
 #include <flint/acb_calc.h>
+#include <flint/arb.h>
 #include <flint/fmpq.h>
 #else
 #include <acb_calc.h>
