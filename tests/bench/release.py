@@ -8,6 +8,8 @@ import sys
 import time
 
 HEADLINE = "d=20 b=4 schedule=markov p=0.3"
+SHAPES = ["d=20 b=4", "d=2 b=1", "d=10 b=1", "d=100 b=10", "d=5 b=32 eta=1.5", "d=1 b=1",
+          "d=1000000 b=256", "d=20 b=4 eta=0.1"]
 COUNT = 1000000
 LONG = (ctypes.c_double * COUNT)(*(0.2 + 0.2 * math.cos(math.pi * i / COUNT) for i in range(COUNT)))
 OUT = (ctypes.c_double * 32)()
@@ -16,7 +18,7 @@ TWO = ctypes.c_double(2)
 # Each job's options, and the functions that it calls with their arguments.
 SOLVE = [("solve", OUT, OUT)]
 JOBS = {
-    "two states": (HEADLINE, SOLVE),
+    **{f"two states, {shape}": (f"{shape} schedule=markov p=0.3", SOLVE) for shape in SHAPES},
     "a ring of 100 levels": ("d=20 b=4 schedule=markov p=0.7 levels=100", SOLVE),
     "its h": ("d=20 b=4 schedule=markov p=0.7 levels=100", [("rate", TWO, OUT, OUT)]),
     "uniform": ("d=20 b=4 schedule=uniform", SOLVE),

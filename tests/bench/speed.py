@@ -63,6 +63,10 @@ def scipy_alpha(row: dict[str, float]) -> float:
     return optimize.brentq(rate_minus_one, truth / math.sqrt(2), truth * math.sqrt(2), rtol=TOL)
 
 
+def speedup(rows: list[dict[str, float]], peer: str) -> float:
+    return statistics.geometric_mean(row[f"{peer}_seconds"] / row["seconds"] for row in rows)
+
+
 def time_solves(build: Path) -> None:
     lines = output_of(build / "tests/bench/bench_solve").splitlines()
     rows = [{key: float(text) for key, text in row.items()} for row in csv.DictReader(lines)]
@@ -77,9 +81,11 @@ def time_solves(build: Path) -> None:
               f"| {row['scipy_seconds'] * 1e3:.1f} ms | {off[2]:.0e} |")
     own = statistics.geometric_mean(row["seconds"] for row in rows)
     print(f"\nGeometric mean: {own * 1e6:.0f} µs")
-    for peer, target in (("hcubature", 5000), ("scipy", 100)):
-        ratio = statistics.geometric_mean(row[f"{peer}_seconds"] for row in rows) / own
-        print(f"  {ratio:.0f} times as fast as {peer} (target {target})")
+    print(f"  {speedup(rows, 'hcubature'):.0f} times as fast as hcubature (target 20000)")
+    right = [row for row in rows
+             if abs(row["scipy_alpha"] - row["truth"]) <= TOL * max(1, row["truth"])]
+    print(f"  {speedup(right, 'scipy'):.0f} times as fast as SciPy, on the {len(right)} of "
+          f"{len(rows)} rows where it meets the tolerance (target 100)")
 
 
 def peak_megabytes(*command: object) -> float:
