@@ -55,6 +55,21 @@ LANES_INLINE lanes bound_rows(const layout *restrict plan, const grid_rows *rows
     return needed;
 }
 
+/* The columns up to y = Y / k may be merged at their mean. As L is log(q + y) / 2 plus a constant,
+ * that misses e^(sL) / s by at most max(1, s / 2) / 4q^2 of itself, times their spread: y^2 times
+ * the weight below y. That weight is less than 2 (ey)^(k/2) times the height of the density. */
+static void bound_straight_tails(const layout *restrict plan, const grid_rows *rows)
+{
+    const integrand *f = &plan->tilted;
+    double bend = larger(1, (1 + TAYLOR_SHARE) * f->s / 2) / 2;
+    double level = log(BOUND_SLACK * bend * cost_of_log_norm(plan)) + f->y_height + f->k / 2;
+    double rate = f->k / 2 + 2;
+    for (size_t i = rows->first; i < rows->end; i += LANES) {
+        lanes room = 2 * rough_log(rows_singularity(f, rows, i)) - rows_margin(rows, i) - level;
+        lanes_store(rows->straight + i, lanes_min(room * (1 / rate), lanes_of(-1)));
+    }
+}
+
 /* What the rows need between them. The map along Y is placed about `origin`, their lowest top. */
 typedef struct {
     double lowest, origin; /* of log(Y / k) */
@@ -109,6 +124,7 @@ bool lay_columns(const layout *restrict plan, const grid_rows *rows, line_space 
     if (range.frequency == 0) {
         return true;
     }
+    bound_straight_tails(plan, rows);
     de_map tail = plan->y_map;
     shape->y_frequency = range.frequency * plan->y_stretch;
     double mesh = 2 * M_PI / shape->y_frequency;

@@ -18,8 +18,7 @@
 #define lay_columns NAME_IN(lay_columns, INSTRUCTION_SET)
 #define sum_grid NAME_IN(sum_grid, INSTRUCTION_SET)
 
-/* Rows `first` to `end` count, by rising X. A vector may reach past them, to values of no meaning.
- */
+/* Rows `first` to `end` count, by rising X. A vector may reach past them, and is then masked. */
 typedef struct {
     size_t first, end;
     double *log_ratio, *offset;           /* log(X / b), and X / b - 1 */
@@ -31,6 +30,7 @@ typedef struct {
     double *tilted_margin, *plain_margin; /* how far above neglect it is under each law, as a log */
     double *gauss_margin;                 /* the same for what Gauss's rule would miss of it */
     double *lowest, *highest; /* it needs log(Y / k) down to `lowest`, and Y / k up to `highest` */
+    double *straight;         /* below this log(Y / k), its terms are as good as linear in Y */
 } grid_rows;
 
 /* By rising Y; an even number of them. */
@@ -51,6 +51,13 @@ LANES_INLINE lanes rows_margin(const grid_rows *rows, size_t i)
     return lanes_max(lanes_load(rows->tilted_margin + i), lanes_load(rows->plain_margin + i));
 }
 
+/* Z vanishes at Y / k = -q. Returns q. */
+LANES_INLINE lanes rows_singularity(const integrand *f, const grid_rows *rows, size_t i)
+{
+    lanes gap = lanes_load(rows->gap + i);
+    return gap * gap / (lanes_load(rows->u + i) * (f->t * f->k));
+}
+
 /* Whether Gauss's rule serves all of these rows. If not, they take columns from the lattice. */
 LANES_INLINE bool rows_take_gauss(const grid_rows *rows, size_t i)
 {
@@ -69,8 +76,7 @@ LANES_INLINE lane_bits rows_minus_one(const layout *plan, const grid_rows *rows,
            (lane_bits)(log_gain < plan->depth + LAPLACE_SLACK);
 }
 
-/* These three come in turn. Two set their part of the shape, and return false if memory runs out.
- */
+/* These come in turn. Two set their part of the shape, and return false if memory runs out. */
 bool lay_rows(const layout *plan, const piece *part, double least_log_ratio, line_space *space,
               grid_rows *rows, grid_shape *shape);
 

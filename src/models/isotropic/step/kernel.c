@@ -1,151 +1,7 @@
-/* The sums over a grid. A vector holds neighbouring rows, and goes along their columns. */
+/* The sums over a grid: cuts its rows into strips, and gives each its columns. */
 #include "models/isotropic/step/grid.h"
 #include "models/isotropic/step/line.h"
-
-/* A node_sum in each lane. */
-typedef struct {
-    lanes by_column_parity[2];
-    lanes magnitude, score;
-} lane_sum;
-
-typedef struct {
-    lane_sum main, rho;
-    lanes moments[EXPANSION_ORDER + 1];
-    lanes reach;
-} lane_sums;
-
-/* A vector of rows. Along them, Z = a + c (Y / k) and Z - 1 = excess + c (Y / k - 1). */
-typedef struct {
-    lanes a, c, excess;
-    lanes log_weight; /* joins each exponent, unless the rows are summed minus one */
-    lanes weight;     /* multiplies their sums */
-    lanes score;      /* (X - b) / 2 */
-    const grid_columns *columns;
-    size_t first, end; /* those that they take; both are even */
-    bool on_lattice;
-} strip;
-
-/* Columns are taken in blocks, one stage at a time: short loops let the processor overlap the long
- * chains of dependent operations in log and exp. */
-enum { BLOCK = 64 };
-
-/* The nodes of a strip in a block of its columns. */
-typedef struct {
-    size_t first, count;
-    lanes log_norm[BLOCK];
-    lanes power[BLOCK], fraction[BLOCK]; /* e^(sL) = power (1 + fraction), with any log weights */
-    lanes tilted[BLOCK];                 /* e^(sL) times all but the strip's `weight` */
-} block;
-
-LANES_INLINE void take_logs(const strip *rows, block *nodes)
-{
-    lane_bits trusted = (lane_bits)(lanes_abs(rows->excess) < 1);
-    const double *ratio = rows->columns->ratio + nodes->first;
-    const double *offset = rows->columns->offset + nodes->first;
-    lanes rest[BLOCK];
-    for (size_t j = 0; j < nodes->count; j++) {
-        rest[j] = lanes_log_split(rows->a + rows->c * ratio[j], rows->excess + rows->c * offset[j],
-                                  trusted, &nodes->log_norm[j]);
-    }
-    for (size_t j = 0; j < nodes->count; j++) {
-        nodes->log_norm[j] = nodes->log_norm[j] * (M_LN2 / 2) + lanes_small_atanh(rest[j]);
-    }
-}
-
-LANES_INLINE void take_powers(double s, const strip *rows, bool minus_one, block *nodes)
-{
-    const double *log_weight = rows->columns->log_weight + nodes->first;
-    for (size_t j = 0; j < nodes->count; j++) {
-        lanes exponent = s * nodes->log_norm[j];
-        exponent = minus_one ? lanes_min(exponent, lanes_of(MOST_EXPONENT))
-                             : exponent + rows->log_weight + log_weight[j];
-        exponent = lanes_max(exponent, lanes_of(LEAST_EXPONENT));
-        /* The exponent has had a rounding, so log 2 needs no more digits than a double's. */
-        nodes->fraction[j] = exponent - M_LN2 * lanes_exp_split(exponent, &nodes->power[j]);
-    }
-    for (size_t j = 0; j < nodes->count; j++) {
-        nodes->fraction[j] = lanes_small_expm1(nodes->fraction[j]);
-    }
-}
-
-LANES_INLINE void add_term(lane_sum *sum, size_t parity, lanes term, double offset)
-{
-    sum->by_column_parity[parity] += term;
-    sum->magnitude += lanes_abs(term);
-    sum->score += term * offset;
-}
-
-LANES_INLINE void add_strip(lane_sum *sum, const lane_sum *part, const strip *rows, double half_k)
-{
-    const lanes *halves = part->by_column_parity;
-    lanes whole = halves[0] + halves[1];
-    /* Gauss's rule holds no nested one. */
-    sum->by_column_parity[0] += rows->weight * (rows->on_lattice ? halves[0] : whole / 2);
-    sum->by_column_parity[1] += rows->weight * (rows->on_lattice ? halves[1] : whole / 2);
-    sum->magnitude += rows->weight * part->magnitude;
-    sum->score += rows->weight * (half_k * part->score + rows->score * whole);
-}
-
-LANES_INLINE void add_terms(double k, const strip *rows, bool minus_one, block *nodes,
-                            lane_sums *sums)
-{
-    const double *weight = rows->columns->weight + nodes->first;
-    const double *offset = rows->columns->offset + nodes->first;
-    lane_sum main = {0};
-    lane_sum rho = {0};
-    for (size_t pair = 0; pair < nodes->count; pair += 2) {
-#pragma GCC unroll 2
-        for (size_t parity = 0; parity < 2; parity++) {
-            size_t j = pair + parity;
-            lanes power = minus_one ? weight[j] * nodes->power[j] : nodes->power[j];
-            lanes fraction = nodes->fraction[j];
-            lanes tilted = power + power * fraction;
-            if (minus_one) {
-                add_term(&main, parity, (power - weight[j]) + power * fraction, offset[j]);
-                add_term(&rho, parity, weight[j] * nodes->log_norm[j], offset[j]);
-            } else {
-                add_term(&main, parity, tilted, offset[j]);
-            }
-            nodes->tilted[j] = tilted;
-        }
-    }
-    add_strip(&sums->main, &main, rows, k / 2);
-    add_strip(&sums->rho, &rho, rows, k / 2);
-}
-
-LANES_INLINE void add_moments(const block *nodes, lanes weight, lane_sums *sums)
-{
-    const lanes *log_norm = nodes->log_norm;
-    lanes moments[EXPANSION_ORDER + 1] = {0};
-    for (size_t j = 0; j < nodes->count; j++) {
-        lanes term = nodes->tilted[j];
-        lanes squared = log_norm[j] * log_norm[j];
-        moments[0] += term;
-#pragma GCC unroll 4
-        for (int n = 1; n < EXPANSION_ORDER; n += 2) {
-            moments[n] += term * log_norm[j];
-            term *= squared;
-            moments[n + 1] += term;
-        }
-    }
-    for (int n = 0; n <= EXPANSION_ORDER; n++) {
-        sums->moments[n] += weight * moments[n];
-    }
-    /* L rises with Y. */
-    sums->reach = lanes_max(sums->reach, lanes_max(-log_norm[0], log_norm[nodes->count - 1]));
-}
-
-LANES_INLINE void sum_strip(const integrand *f, const strip *rows, bool minus_one, lane_sums *sums)
-{
-    block nodes;
-    for (nodes.first = rows->first; nodes.first < rows->end; nodes.first += BLOCK) {
-        nodes.count = rows->end - nodes.first < BLOCK ? rows->end - nodes.first : BLOCK;
-        take_logs(rows, &nodes);
-        take_powers(f->s, rows, minus_one, &nodes);
-        add_terms(f->k, rows, minus_one, &nodes, sums);
-        add_moments(&nodes, rows->weight, sums);
-    }
-}
+#include "models/isotropic/step/strip.h"
 
 /* The first of `count` rising values that is at least `bound`, searched from a place nearby. */
 static size_t seek(const double *values, size_t count, size_t place, double bound)
@@ -194,8 +50,40 @@ LANES_INLINE void move_range(const grid_rows *rows, size_t i, strip *range)
     lanes highest = lanes_select(present, lanes_load(rows->highest + i), lanes_of(0));
     size_t first = seek(columns->log_ratio, columns->count, range->first, -lanes_greatest(-lowest));
     size_t end = seek(columns->ratio, columns->count, range->end, lanes_greatest(highest));
+    lanes straight = lanes_select(present, lanes_load(rows->straight + i), lanes_of(0));
+    range->straight = -lanes_greatest(-straight);
     range->first = first - first % 2;
     range->end = end + end % 2;
+}
+
+/* Sums a strip minus one. If its first columns are in the straight tail of every row, the even ones
+ * and the odd ones are each merged into one, which leaves the nested rule as it was. */
+LANES_INLINE void sum_merging(const integrand *f, strip rows, lane_sums *sums)
+{
+    const grid_columns *all = rows.columns;
+    size_t end = rows.first + COST_OF_MERGE;
+    if (rows.on_lattice && end < rows.end && all->log_ratio[end + 1] < rows.straight) {
+        end = seek(all->log_ratio, rows.end, end, rows.straight) / 2 * 2;
+        double weight[2] = {DBL_MIN, DBL_MIN}; /* all of theirs may have underflowed */
+        double ratio[2] = {0};
+        for (size_t j = rows.first; j < end; j += 2) {
+            for (size_t parity = 0; parity < 2; parity++) {
+                weight[parity] += all->weight[j + parity];
+                ratio[parity] += all->weight[j + parity] * all->ratio[j + parity];
+            }
+        }
+        ratio[0] /= weight[0];
+        ratio[1] /= weight[1];
+        double offset[2] = {ratio[0] - 1, ratio[1] - 1};
+        grid_columns merged = {.count = 2, .ratio = ratio, .offset = offset, .weight = weight};
+        strip tail = rows;
+        tail.columns = &merged;
+        tail.first = 0;
+        tail.end = 2;
+        sum_strip(f, &tail, true, sums);
+        rows.first = end;
+    }
+    sum_strip(f, &rows, true, sums);
 }
 
 static void gather(const lane_sum *sum, node_sum *result)
@@ -235,7 +123,7 @@ bool sum_grid(const layout *plan, const piece *part, double least_log_ratio, gri
         lane_bits minus_one = rows_minus_one(plan, &rows, i);
         if (lanes_any(present & minus_one)) {
             take_strip(plan, &rows, i, present & minus_one, true, next);
-            sum_strip(&plan->tilted, next, true, &by_lane);
+            sum_merging(&plan->tilted, *next, &by_lane);
         }
         if (lanes_any(present & ~minus_one)) {
             take_strip(plan, &rows, i, present & ~minus_one, false, next);

@@ -11,7 +11,7 @@
 enum { VECTORS = GAUSS_NODES / LANES };
 
 /* The iteration converges quadratically, so after this step only roundings are left. The slowest
- * case, k = 1, takes half of the steps allowed. */
+ * case, k = 1, takes six steps. */
 #define LAST_STEP 1e-8
 enum { MOST_STEPS = 16 };
 
@@ -130,13 +130,9 @@ void try_gauss_rule(const layout *restrict plan, const grid_rows *rows, gauss_ru
         }
         return;
     }
-    /* An error in L counts s times in the terms, and is judged against the typical L in rho. */
-    double level = log(GAUSS_SLACK * binomial_bound(f->s) * rule->norm *
-                       larger(f->s, 1 / plan->typical_log_norm));
+    double level = log(BOUND_SLACK * binomial_bound(f->s) * rule->norm * cost_of_log_norm(plan));
     for (size_t i = rows->first; i < rows->end; i += LANES) {
-        lanes gap = lanes_load(rows->gap + i);
-        lanes q = gap * gap / (lanes_load(rows->u + i) * (f->t * f->k));
-        q = lanes_min(q, lanes_of(FAR_SINGULARITY));
+        lanes q = lanes_min(rows_singularity(f, rows, i), lanes_of(FAR_SINGULARITY));
         lanes monic = q + rule->ratio[0];
         for (size_t j = 1; j < GAUSS_NODES; j++) {
             monic *= q + rule->ratio[j];

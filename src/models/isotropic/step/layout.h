@@ -42,6 +42,12 @@ typedef struct {
 
 layout layout_of(const integrand *f, double depth);
 
+/* What an error of 1 in L weighs: it counts s times in a term, and against the typical L in rho. */
+static inline double cost_of_log_norm(const layout *plan)
+{
+    return larger(plan->tilted.s, 1 / plan->typical_log_norm);
+}
+
 /* The frequency at which the Fourier transform of a log chi^2 density of this order has fallen by
  * e^-depth. That transform at 2 pi / mesh is the error of the trapezoid rule. */
 static inline double frequency_for(double order, double depth)

@@ -183,11 +183,12 @@ static double coarseness(const layout *restrict plan, grid_rows inner)
 bool lay_rows(const layout *restrict plan, const piece *restrict part, double least_log_ratio,
               line_space *space, grid_rows *rows, grid_shape *shape)
 {
-    double **const fields[] = {
-        &rows->log_ratio,    &rows->offset,       &rows->u,          &rows->gap,
-        &rows->width,        &rows->log_width,    &rows->log_weight, &rows->log_mass,
-        &rows->y_share,      &rows->y_log_ratio,  &rows->log_norm,   &rows->tilted_margin,
-        &rows->plain_margin, &rows->gauss_margin, &rows->lowest,     &rows->highest};
+    double **const fields[] = {&rows->log_ratio,    &rows->offset,       &rows->u,
+                               &rows->gap,          &rows->width,        &rows->log_width,
+                               &rows->log_weight,   &rows->log_mass,     &rows->y_share,
+                               &rows->y_log_ratio,  &rows->log_norm,     &rows->tilted_margin,
+                               &rows->plain_margin, &rows->gauss_margin, &rows->lowest,
+                               &rows->highest,      &rows->straight};
     shape->x_frequency = part->frequency;
     for (size_t room = USUAL_ROWS; reserve(space, room, fields, LENGTH(fields));) {
         march way = {plan, part, 2 * M_PI / shape->x_frequency, least_log_ratio, room / 2, rows};

@@ -28,8 +28,12 @@
  * |L| grows along it. Calibrated. */
 #define LEFT_TAIL_MARGIN 7.0
 
-/* Gauss's rule along Y is taken to miss a row by up to this many times its estimate. */
-#define GAUSS_SLACK 4.0
+/* Gauss's rule along Y, and the merging of columns, are taken to miss a row by up to this many
+ * times their estimates. Against 40 digits, Gauss's missed by at most 1.4 times its own. */
+#define BOUND_SLACK 4.0
+
+/* Merging a row's first columns costs as much as summing this many. */
+enum { COST_OF_MERGE = 6 };
 
 /* A kink far out in the tail has a large |L|, and a weight that grows fast towards the bulk. Its
  * margin gains this share of its depth, up to the limit. Calibrated. */
