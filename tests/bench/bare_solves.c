@@ -20,9 +20,9 @@ static double time_list(size_t count)
     alphacalc_estimate alpha;
     double seconds = seconds_per_solve(problem, &alpha);
     alphacalc_estimate log_growth;
-    double start = omp_get_wtime();
+    double start = processor_seconds();
     assert_int_equal(alphacalc_cycle_growth(problem, &log_growth), ALPHACALC_OK);
-    seconds += omp_get_wtime() - start;
+    seconds += processor_seconds() - start;
     alphacalc_free(problem);
     free(steps);
     return seconds;

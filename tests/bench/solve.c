@@ -94,10 +94,10 @@ static void time_row(const reference_row *row)
     }
     alphacalc_estimate alpha;
     double own_time = seconds_per_solve(row->problem, &alpha);
-    double start = omp_get_wtime();
+    double start = processor_seconds();
     double peer_alpha = solve_by_peer(&at, row->alpha);
     printf("%g,%g,%g,%g,%g,%.15g,%.15g,%g,%.15g,%g\n", at.d, at.b, at.eta, at.range, at.p,
-           row->alpha, alpha.value, own_time, peer_alpha, omp_get_wtime() - start);
+           row->alpha, alpha.value, own_time, peer_alpha, processor_seconds() - start);
 }
 
 int main(void)

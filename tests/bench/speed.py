@@ -26,14 +26,15 @@ def output_of(*command: object) -> str:
                           text=True).stdout
 
 
-def best_times(rounds: int, *tasks: Callable[[], object]) -> list[float]:
+def best_times(rounds: int, *tasks: Callable[[], object],
+               clock: Callable[[], float] = time.perf_counter) -> list[float]:
     """The least time of each task. They take turns, so that they meet the same machine."""
     best = [math.inf] * len(tasks)
     for _ in range(rounds):
         for i, task in enumerate(tasks):
-            start = time.perf_counter()
+            start = clock()
             task()
-            best[i] = min(best[i], time.perf_counter() - start)
+            best[i] = min(best[i], clock() - start)
     return best
 
 
@@ -74,7 +75,7 @@ def time_solves(build: Path) -> None:
     print("| ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |")
     for row in rows:
         row["scipy_alpha"] = scipy_alpha(row)
-        row["scipy_seconds"], = best_times(5, lambda: scipy_alpha(row))
+        row["scipy_seconds"], = best_times(5, lambda: scipy_alpha(row), clock=time.thread_time)
         off = [abs(row[key] - row["truth"]) for key in ("alpha", "hcubature_alpha", "scipy_alpha")]
         print(f"| {row['d']:g} | {row['b']:g} | {row['seconds'] * 1e6:.0f} µs | {off[0]:.0e} "
               f"| {row['hcubature_seconds']:.2f} s | {off[1]:.0e} "
@@ -115,7 +116,7 @@ def time_list(build: Path) -> None:
     one = float(output_of(program, "headline"))
     long = float(output_of(program, "list", LIST_LENGTH))
     print(f"\nA cycle of {LIST_LENGTH} distinct stepsizes, once read, takes {long * 1e3:.0f} ms:\n"
-          f"  {long / one:.0f} headline solves (target 1000)")
+          f"  {long / one:.0f} headline solves")
 
 
 def main() -> None:
