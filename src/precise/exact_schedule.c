@@ -21,7 +21,7 @@ bool exact_option(mpq_ptr value, const setting *run, option_id id, size_t index)
     }
     context_say(run->caller, ALPHACALC_BAD_INPUT,
                 "to be read exactly, --%s takes at most 1,000 digits on either side of the point",
-                option_specs[id].name);
+                option_flag(id));
     return false;
 }
 

@@ -90,7 +90,7 @@ alphacalc_status certificate_signs(alphacalc_problem *const *problems, size_t co
             bits = is_worth_narrowing(found) ? bits + 3L * BITS_STEP : MOST_SIGN_BITS + 1;
         }
     }
-    return status == ALPHACALC_NO_MEMORY ? status : ALPHACALC_OK;
+    return status < ALPHACALC_OK ? status : ALPHACALC_OK;
 }
 
 double certificate_order(double low, double high)
@@ -157,7 +157,7 @@ alphacalc_status certificate_index(alphacalc_problem *problem, proved_index *res
         status = certificate_signs(&problem, 1, 0, &result->rho);
     }
     if (status != ALPHACALC_OK || outcome == ALPHACALC_NO_MEMORY) {
-        return problem_no_memory(problem);
+        return status != ALPHACALC_OK ? status : problem_no_memory(problem);
     }
     if (result->rho.low > 0) {
         result->alpha.high = INFINITY;

@@ -10,7 +10,8 @@
 alphacalc_status certificate_require(alphacalc_problem *problem, ability wanted);
 
 /* Encloses log lambda(s), or rho for s = 0, for each of `count` problems that can be enclosed. The
- * enclosures are narrowed until none holds 0, or the work would be too long. OK or NO_MEMORY. */
+ * enclosures are narrowed until none holds 0, or the work would be too long. BAD_INPUT is for a
+ * decimal that is too long to read exactly. */
 alphacalc_status certificate_signs(alphacalc_problem *const *problems, size_t count, double s,
                                    interval *log_rates);
 

@@ -61,6 +61,9 @@ TEST(it_is_refused_by_name_elsewhere)
         {"check --spectrum 1,2 --b 1 --vary eta=0.1,0.2 --falls eta", "spectrum"},
         {"h --s 1 --d 2 --b 1", "belongs to"},
     };
+    ran overlong = shell("alphacalc solve --prove --d 3 --b 2 --eta 0.1%01100d", 1);
+    assert_int_equal(overlong.code, 2);
+    assert_contains(overlong.err, "1,000 digits");
     for (size_t i = 0; i < LENGTH(refusals); i++) {
         ran result = shell("alphacalc %s --prove", refusals[i][0]);
         assert_int_equal(result.code, 2);

@@ -99,7 +99,7 @@ static bool enclose_sides(claim_case *at, const strict_order *order, double s, i
                 problem && certificate_require(problem, ABILITY_ENCLOSURE) == ALPHACALC_OK;
         }
     }
-    if (is_possible && certificate_signs(problems, count, s, log_rates) != ALPHACALC_OK) {
+    if (is_possible && certificate_signs(problems, count, s, log_rates) == ALPHACALC_NO_MEMORY) {
         at->status = problem_no_memory(at->problem);
     }
     for (size_t i = 0, next = 0; i < 2 && is_possible; i++) {
