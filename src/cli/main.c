@@ -3,6 +3,7 @@
 #include "cli/plot.h"
 
 #include <errno.h>
+#include <flint/flint.h>
 #include <gmp.h>
 #include <gsl/gsl_errno.h>
 #include <stdio.h>
@@ -67,22 +68,33 @@ static exit_code run(const arguments *args, display *screen)
     return screen->drawn ? screen->drawn : code;
 }
 
-/* GMP would abort if memory ran out. */
+/* GMP and FLINT would abort if memory ran out. */
 static void *allocate(size_t size)
 {
     return must_have(malloc(size));
 }
 
+static void *allocate_zeros(size_t count, size_t size)
+{
+    return must_have(calloc(count, size));
+}
+
+static void *resize(void *memory, size_t size)
+{
+    return must_have(realloc(memory, size));
+}
+
 static void *reallocate(void *memory, size_t old_size, size_t size)
 {
     (void)old_size;
-    return must_have(realloc(memory, size));
+    return resize(memory, size);
 }
 
 int main(int argc, char **argv)
 {
     gsl_set_error_handler_off();
     mp_set_memory_functions(allocate, reallocate, NULL);
+    __flint_set_memory_functions(allocate, allocate_zeros, resize, free);
     /* The library has threads of its own, and OpenBLAS would start an idle one on each core. */
     setenv("OPENBLAS_NUM_THREADS", "1", 1);
     arguments args;

@@ -10,7 +10,7 @@ alphacalc = executable(
   'plot.c',
   c_args: strict_warnings,
   include_directories: [public_headers, private_headers],
-  dependencies: [libm, gsl, gmp],
+  dependencies: [libm, gsl, gmp, flint],
   link_with: command_library,
   install: true,
   install_rpath: library_rpath,

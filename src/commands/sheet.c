@@ -178,8 +178,7 @@ static const sheet_value *share(sheet *rows, sheet_input *input, cell value)
 /* Elsewhere a blank is a value like any other: a row without momentum is not one with some. */
 static bool may_be_unused(option_id id)
 {
-    return id == OPTION_RANGE || id == OPTION_LEVELS || id == OPTION_P || id == OPTION_SEED ||
-           id == OPTION_SAMPLES;
+    return (id >= OPTION_RANGE && id <= OPTION_STRIDE) || id == OPTION_SEED || id == OPTION_SAMPLES;
 }
 
 static bool make_room(sheet *rows)

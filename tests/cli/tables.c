@@ -179,6 +179,12 @@ TEST(show_picks_columns_of_csv)
 
 TEST(cases_pivot_by_an_option_or_a_label)
 {
+    write_file("walks.csv", "schedule,eta,stride\nconstant,0.288,\nwalk,0.288,0.02\n");
+    assert_contains(
+        shell("alphacalc sweep --cases walks.csv --d 20 --b 4 --pivot schedule --round 3 "
+              "--format csv")
+            .out,
+        "7.26,2.39");
     /* A sweep's own CSV has an R that moves with eta, and none for a constant stepsize. */
     shell(GRID " --format csv >own.csv");
     assert_contains(shell("alphacalc sweep --cases own.csv --pivot schedule --round 3").out,
