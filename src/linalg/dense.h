@@ -1,4 +1,4 @@
-/* Dense products and eigenvalues, from OpenBLAS and LAPACKE. Matrices are stored row by row.
+/* Products, eigenvalues and LU factors, from OpenBLAS and LAPACKE. Matrices are stored by rows.
  *
  * The two libraries are loaded on first use. Linking them would add 4 ms to every start, which is
  * more than a whole isotropic question takes, and would let GSL's plain CBLAS shadow OpenBLAS.
@@ -17,7 +17,7 @@ typedef struct {
     double *cells;
     size_t rows, columns;
     size_t stride;   /* from one row to the next */
-    bool transposed; /* only for a factor of dense_multiply(); the sizes are those as stored */
+    bool transposed; /* for a factor of dense_multiply() or dense_apply(); sizes are as stored */
 } matrix;
 
 static inline matrix matrix_of(double *cells, size_t rows, size_t columns)

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-/* A list, a matrix or the digits of one number. Never changed once made, so copies share it. */
+/* A list, a matrix, a text or one number's digits. Never changed once made, so copies share it. */
 typedef struct {
     atomic_size_t owners;
     size_t rows, columns;

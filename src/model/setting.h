@@ -23,7 +23,7 @@ typedef struct {
     schedule_kind kind;
     method_kind method;
     double d, b, sigma;       /* d and sigma only for isotropic data */
-    const features *features; /* a spectrum or data; NULL for isotropic data */
+    const features *features; /* a spectrum or a table; else NULL */
     double eta;               /* the centre of the grid, or the mean of a list */
     double range, p;          /* 0 if unused */
     size_t levels;            /* K, or the length of the list */

@@ -11,7 +11,7 @@ struct alphacalc_problem {
     uint64_t seed;
     features *features; /* prepared on first use */
 
-    /* What follows is derived from the options, and is not copied. */
+    /* What follows is derived from the options, and is not copied, but for `caller`. */
     bool resolved;
     setting setting;
     claim_case *claims; /* indices already computed for alphacalc_check; one allocation */

@@ -1,8 +1,8 @@
 /* Setting one option, with the checks that need no other. */
-#include "core/numeric.h"
 #include "problem/problem.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

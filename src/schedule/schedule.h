@@ -24,7 +24,7 @@ typedef struct {
     double p;                     /* of the two-state chain or the ring; else 0 */
     double range, stride;         /* of the walk that the chain stands for; else 0 */
     double *panel_errors;         /* for walk_audit(), or NULL; not owned */
-    double *storage;              /* whatever of `steps` and `weights` is owned */
+    double *storage;              /* what is owned: `steps`, `weights` and a walk's places */
 } schedule;
 
 static inline double schedule_step(const schedule *plan, size_t state)
@@ -41,6 +41,12 @@ static inline double schedule_weight(const schedule *plan, size_t state)
 static inline bool schedule_uses(const schedule *plan, size_t state)
 {
     return plan->law == LAW_CHAIN || schedule_weight(plan, state) > 0;
+}
+
+/* Whether each stepsize is drawn afresh. */
+static inline bool schedule_is_independent(const schedule *plan)
+{
+    return plan->law == LAW_IID || plan->law == LAW_UNIFORM;
 }
 
 /* Whether it is a chain that has a choice, unlike one that only goes round a cycle. */

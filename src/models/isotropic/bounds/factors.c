@@ -8,13 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A longer cycle is interpolated. This many states take about 0.1 s, and cover every chain. */
+/* A longer cycle or a finer walk is interpolated. This many states take about 0.1 s, and cover
+ * every other chain. */
 enum { MOST_DIRECT = 4096 };
-
-static bool is_independent(const schedule *plan)
-{
-    return plan->law == LAW_IID || plan->law == LAW_UNIFORM;
-}
 
 /* log E (eta / highest)^s over independent draws. */
 static double log_mean_power(const schedule *plan, double s)
@@ -50,7 +46,7 @@ static alphacalc_estimate log_noise_moment(const setting *run, double s)
         s * log(run->noise),
         log_chi_moment(run->b, s),
         log_chi_moment(run->d, s),
-        is_independent(&run->plan) ? log_mean_power(&run->plan, s) : 0,
+        schedule_is_independent(&run->plan) ? log_mean_power(&run->plan, s) : 0,
     };
     alphacalc_estimate sum = {0, 32 * ROUNDOFF * (1 + s)};
     for (size_t i = 0; i < LENGTH(terms); i++) {
@@ -62,7 +58,7 @@ static alphacalc_estimate log_noise_moment(const setting *run, double s)
 
 static bool start(const setting *run, double s, double power, factors *f)
 {
-    size_t count = is_independent(&run->plan) ? 1 : run->plan.states;
+    size_t count = schedule_is_independent(&run->plan) ? 1 : run->plan.states;
     *f = (factors){run, s, power, count, calloc(count, sizeof *f->log_h), log_noise_moment(run, s)};
     return f->log_h != NULL;
 }
@@ -73,7 +69,7 @@ alphacalc_status factors_of_variance(const setting *run, factors *result)
     if (!start(run, 2, 1, result)) {
         return context_no_memory(run->caller);
     }
-    bool drawn = is_independent(plan);
+    bool drawn = schedule_is_independent(plan);
     double variance = square(run->sigma);
     for (size_t j = 0; j < result->count; j++) {
         /* h(2) = 1 - 2 E step + E step^2 (d + b + 1) / b */
@@ -118,6 +114,6 @@ double factors_log_growth(const factors *f, size_t state, double side)
 double factors_log_noise(const factors *f, size_t state, double side)
 {
     const schedule *plan = &f->run->plan;
-    double share = is_independent(plan) ? 1 : schedule_step(plan, state) / plan->highest;
+    double share = schedule_is_independent(plan) ? 1 : schedule_step(plan, state) / plan->highest;
     return (f->log_noise.value + side * f->log_noise.error + f->s * log(share)) / f->power;
 }

@@ -8,14 +8,11 @@
 /* A sample costs O(d), and at this d the bound takes about a minute. */
 #define MOST_DIMENSIONS 1e4
 
-/* That of --method mc. */
-#define DEFAULT_TOL 0.01
-
 static alphacalc_status find_norm_root(const setting *run, alphacalc_estimate *alpha_lower)
 {
     setting sampled = *run;
     sampled.method = METHOD_MC;
-    sampled.tol = run->method == METHOD_MC ? run->tol : DEFAULT_TOL;
+    sampled.tol = run->method == METHOD_MC ? run->tol : run->model->tolerances[METHOD_MC];
     rate *source = NULL;
     alphacalc_status status = gaussian_rate_open(&sampled, norm_method_new(&sampled), &source);
     if (status != ALPHACALC_OK) {

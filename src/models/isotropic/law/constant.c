@@ -6,7 +6,6 @@
  * for s = f + n. Every term is positive, and only the remainder needs the law. */
 #include "models/isotropic/law/constant.h"
 
-#include "linalg/vector.h"
 #include "models/isotropic/law/balance.h"
 #include "models/isotropic/law/remainder.h"
 

@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-static bool is_independent(const schedule *plan)
+static bool has_one_state(const schedule *plan)
 {
-    return plan->law == LAW_IID || plan->law == LAW_UNIFORM || plan->lowest == plan->highest;
+    return schedule_is_independent(plan) || plan->lowest == plan->highest;
 }
 
 bool graph_takes(const schedule *plan)
 {
     double levels[2 * MOST_STAGES];
-    if (is_independent(plan)) {
+    if (has_one_state(plan)) {
         return true;
     }
     return plan->law == LAW_CHAIN ? plan->states <= MOST_CHAIN_STATES
@@ -76,7 +76,7 @@ static void list_states(step_graph *graph, const schedule *plan)
 bool graph_init(step_graph *graph, const setting *run, size_t order)
 {
     const schedule *plan = &run->plan;
-    size_t states = is_independent(plan) ? 1 : (size_t)schedule_period(plan);
+    size_t states = has_one_state(plan) ? 1 : (size_t)schedule_period(plan);
     *graph = (step_graph){.d = run->d,
                           .b = run->b,
                           .states = states,

@@ -1,6 +1,7 @@
 #include "models/isotropic/law/profile.h"
 
 #include "models/isotropic/law/constant.h"
+#include "models/isotropic/law/layout.h"
 
 enum { PILOT_POINTS = 7, MOST_PILOTS = 10, MOST_PASSES = 7 };
 

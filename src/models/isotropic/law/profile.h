@@ -3,7 +3,6 @@
 #define ALPHACALC_MODELS_ISOTROPIC_LAW_PROFILE_H
 
 #include "model/law.h"
-#include "models/isotropic/law/layout.h"
 #include "models/isotropic/law/survival.h"
 
 /* Below this chance, a relative accuracy is not promised. */
