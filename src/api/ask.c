@@ -16,7 +16,7 @@ static alphacalc_status check_command_takes(request *job, document *doc)
         for (size_t i = 1; alphacalc_command_at(i); i++) {
             const char *name = alphacalc_command_at(i)->name;
             if (command_takes(command_named(name), id)) {
-                takers = document_print(doc, "%s%s%s", takers, *takers ? ", " : "", name);
+                takers = document_join(doc, takers, name);
             }
         }
         return problem_say(job->problem, ALPHACALC_BAD_INPUT,
@@ -132,20 +132,11 @@ static void answer_one(session *call)
     document_close(&doc);
 }
 
-static void pass_note(void *call, const char *text)
-{
-    session_note(call, ALPHACALC_OK, text);
-}
-
 static void answer(session *call)
 {
     request *job = &call->job;
-    job->problem->caller = (call_context){.report = session_progress,
-                                          .user = call,
-                                          .note = pass_note,
-                                          .listener = call,
-                                          .is_stopped = session_is_stopped,
-                                          .asker = call};
+    job->problem->caller = (call_context){
+        .report = session_progress, .user = call, .is_stopped = session_is_stopped, .asker = call};
     const option_value *budget = &job->problem->options[OPTION_BUDGET];
     bool started_clock = context_start(call->caller, budget->given ? budget->number : INFINITY);
     case_source cases = {0};

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-static void keep_note(void *doc, const char *text)
-{
-    document_add_note(doc, ALPHACALC_OK, text);
-}
-
 /* Beside schedules on a list of stepsizes, `constant` means their mean. */
 static bool is_mean_of_list(const question *q, const assignment *change)
 {
@@ -48,7 +43,7 @@ static void read_files(question *q)
                 ? problem_say(q->problem, ALPHACALC_BAD_INPUT, "a case can't read standard input")
                 : files_read(q->problem, id);
         if (question_accept(q, q->problem, status, NULL) && q->problem->caller.message[0]) {
-            keep_note(q->doc, q->problem->caller.message);
+            document_add_note(q->doc, ALPHACALC_OK, q->problem->caller.message);
         }
     }
 }
@@ -88,8 +83,6 @@ void question_pose(question *q, const char *fault)
     if (!q->problem) {
         return;
     }
-    q->problem->caller.note = keep_note;
-    q->problem->caller.listener = q->doc;
     q->computes = true;
     if (fault) {
         question_accept(q, q->problem, problem_say(q->problem, ALPHACALC_BAD_INPUT, "%s", fault),

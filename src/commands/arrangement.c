@@ -156,11 +156,6 @@ const char *spell_setting(const arrangement *plan, size_t row, size_t input, boo
     return value.kind == CELL_TEXT ? text : document_print(doc, "%s = %s", title, text);
 }
 
-static const char *with(document *doc, const char *list, const char *item)
-{
-    return document_print(doc, "%s%s%s", list, *list ? ", " : "", item);
-}
-
 const char *spell_shared(const arrangement *plan, const bool *left_out, bool as_tex)
 {
     const sheet *rows = plan->rows;
@@ -178,7 +173,7 @@ const char *spell_shared(const arrangement *plan, const bool *left_out, bool as_
         cell value = sheet_value_at(rows, row, i)->value;
         if (!cell_is_empty(value) && id != OPTION_METHOD &&
             !is_plain_input(id, value.number.value)) {
-            list = with(plan->doc, list, spell_setting(plan, row, i, as_tex));
+            list = document_join(plan->doc, list, spell_setting(plan, row, i, as_tex));
         }
     }
     return list;
@@ -202,8 +197,8 @@ const char **name_groups(const arrangement *plan, bool as_tex)
         const size_t *witness = is_named ? witnesses(plan, plan->groups, i) : NULL;
         for (size_t group = 0; witness && group < plan->groups.count; group++) {
             if (rows->inputs[i].is_pivot || sheet_value_at(rows, witness[group], i)) {
-                names[group] =
-                    with(plan->doc, names[group], spell_setting(plan, witness[group], i, as_tex));
+                names[group] = document_join(plan->doc, names[group],
+                                             spell_setting(plan, witness[group], i, as_tex));
             }
         }
     }
@@ -219,9 +214,9 @@ alphacalc_status refuse_collision(const arrangement *plan, size_t first, size_t 
     const char *different = "";
     for (size_t i = 0; i < rows->input_count; i++) {
         if (plan->uses[i] == USE_GROUPS || plan->uses[i] == USE_LINES) {
-            shared = with(plan->doc, shared, spell_setting(plan, first, i, false));
+            shared = document_join(plan->doc, shared, spell_setting(plan, first, i, false));
         } else if (number_at(rows, first, i) != number_at(rows, second, i)) {
-            different = with(plan->doc, different, rows->inputs[i].key);
+            different = document_join(plan->doc, different, rows->inputs[i].key);
         }
     }
     const char *unit = job->given[OPTION_CASES] ? "line" : "row";

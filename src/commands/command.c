@@ -60,6 +60,16 @@ alphacalc_status request_require(const request *job, option_id id)
                              job->kind->about.name, option_flag(id), option_specs[id].shown.help);
 }
 
+alphacalc_status request_draw_one(request *job)
+{
+    job->wants_figure &= !job->has_rows;
+    return job->given[OPTION_PLOT] && job->has_rows
+               ? problem_say(job->problem, ALPHACALC_BAD_INPUT,
+                             "--plot draws one problem here, so it conflicts with --%s",
+                             job->given[OPTION_VARY] ? "vary" : "cases")
+               : ALPHACALC_OK;
+}
+
 alphacalc_status worse_status(alphacalc_status first, alphacalc_status second)
 {
     if (first == ALPHACALC_BAD_INPUT || second == ALPHACALC_BAD_INPUT) {

@@ -139,6 +139,9 @@ static inline bool request_has_own_data(const request *job)
 /* OK if the command has the option; else BAD_INPUT, which says what it is. */
 alphacalc_status request_require(const request *job, option_id id);
 
+/* For a command that `draws_itself`: many rows get no figure, and BAD_INPUT if one is asked for. */
+alphacalc_status request_draw_one(request *job);
+
 /* Bad input outranks any other failure, and each outranks an answer. */
 alphacalc_status worse_status(alphacalc_status first, alphacalc_status second);
 

@@ -100,14 +100,14 @@ static const char *title_of(const arrangement *plan, alphacalc_problem *known, b
     const char *word =
         names_schedule && !left_out[OPTION_SCHEDULE] ? input_word(sample, OPTION_SCHEDULE) : NULL;
     const char *title = spell_title(doc, sample, left_out);
-    title = word ? document_print(doc, "%s%s%s", word, *title ? ", " : "", title) : title;
+    title = word ? document_join(doc, word, title) : title;
     bool is_told[OPTION_COUNT];
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         is_told[id] = (id < OPTION_INPUT_COUNT && !left_out[id]) ||
                       (id == OPTION_SCHEDULE && !names_schedule);
     }
     const char *shared = spell_shared(plan, is_told, true);
-    title = document_print(doc, "%s%s%s", title, *title && *shared ? ", " : "", shared);
+    title = document_join(doc, title, shared);
     const char *moving = "";
     for (size_t i = 0; i < rows->input_count; i++) {
         if (plan->uses[i] == USE_OF_LINE || plan->uses[i] == USE_NONE) {

@@ -17,11 +17,9 @@ static alphacalc_status begin(request *job, document *doc)
     static const char *const headlines[2][2] = {{"final_loss"}, {"risk"}};
     (void)doc;
     job->headline = headlines[request_has(job, OPTION_SPIKE)];
-    job->wants_figure &= !job->has_rows;
-    if (job->given[OPTION_PLOT] && job->has_rows) {
-        return problem_say(job->problem, ALPHACALC_BAD_INPUT,
-                           "--plot draws one problem here, so it conflicts with --%s",
-                           job->given[OPTION_VARY] ? "vary" : "cases");
+    alphacalc_status status = request_draw_one(job);
+    if (status != ALPHACALC_OK) {
+        return status;
     }
     if (job->given[OPTION_TOL] || job->given[OPTION_METHOD]) {
         return problem_say(job->problem, ALPHACALC_BAD_INPUT,

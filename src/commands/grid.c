@@ -152,7 +152,7 @@ static alphacalc_status refuse_name(const char *text, const bool allowed[OPTION_
     const char *names = "";
     for (option_id id = 0; id < OPTION_COUNT; id++) {
         if (allowed[id]) {
-            names = document_print(doc, "%s%s%s", names, *names ? ", " : "", option_flag(id));
+            names = document_join(doc, names, option_flag(id));
         }
     }
     return context_say(caller, ALPHACALC_BAD_INPUT, "--vary takes NAME=VALUES for %s; not '%.60s'",

@@ -288,11 +288,6 @@ const char *spell_inputs(document *doc, alphacalc_problem *problem, const bool *
     return list_inputs(doc, problem, left_out, INPUT_DIGITS);
 }
 
-static const char *joined(document *doc, const char *first, const char *second)
-{
-    return document_print(doc, "%s%s%s", first, *first && *second ? ", " : "", second);
-}
-
 /* A file's name, or a list that was typed. */
 static const char *name_features(document *doc, alphacalc_problem *problem, const bool *left_out)
 {
@@ -315,7 +310,7 @@ static const char *name_features(document *doc, alphacalc_problem *problem, cons
     }
     const char *list = "";
     for (size_t i = 0; i < typed->rows; i++) {
-        list = joined(doc, list, spell(exact_cell(typed->values[i])).text);
+        list = document_join(doc, list, spell(exact_cell(typed->values[i])).text);
     }
     return document_print(doc, "%s (%s)", option_flag(id), list);
 }
@@ -328,12 +323,12 @@ const char *spell_title(document *doc, alphacalc_problem *problem, const bool *l
         const char *value, *name;
     } words[] = {{OPTION_NESTEROV, "true", "Nesterov"}, {OPTION_LOSS, "mse", "MSE"}};
     const char *title =
-        joined(doc, name_features(doc, problem, left_out),
-               typeset_math(doc, list_inputs(doc, problem, left_out, TITLE_DIGITS)));
+        document_join(doc, name_features(doc, problem, left_out),
+                      typeset_math(doc, list_inputs(doc, problem, left_out, TITLE_DIGITS)));
     for (size_t i = 0; i < LENGTH(words); i++) {
         const char *value = left_out[words[i].id] ? NULL : input_word(problem, words[i].id);
-        title =
-            joined(doc, title, value && strcmp(value, words[i].value) == 0 ? words[i].name : "");
+        title = document_join(doc, title,
+                              value && strcmp(value, words[i].value) == 0 ? words[i].name : "");
     }
     return title;
 }
@@ -342,5 +337,5 @@ const char *spell_own_title(const question *q)
 {
     bool left_out[OPTION_COUNT] = {[OPTION_ETA] = request_has_list(q->job)};
     const char *word = request_has_list(q->job) ? NULL : input_word(q->problem, OPTION_SCHEDULE);
-    return joined(q->doc, word ? word : "", spell_title(q->doc, q->problem, left_out));
+    return document_join(q->doc, word ? word : "", spell_title(q->doc, q->problem, left_out));
 }

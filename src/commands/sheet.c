@@ -54,7 +54,7 @@ static alphacalc_status add_pivot(sheet *rows, const record *row)
     const char *names = "";
     for (const table_column *column = row->columns; column < row->columns + row->width; column++) {
         if (column->value.role == ROLE_SETTING || column->value.role == ROLE_LABEL) {
-            names = document_print(rows->memory, "%s%s%s", names, *names ? ", " : "", column->key);
+            names = document_join(rows->memory, names, column->key);
         }
     }
     return problem_say(job->problem, ALPHACALC_BAD_INPUT,

@@ -20,12 +20,7 @@ static alphacalc_status begin(request *job, document *doc)
     static const char *const headlines[2][2] = {{"loss_ratio_50"}, {"probability"}};
     (void)doc;
     job->headline = headlines[request_has(job, OPTION_ABOVE) || request_has(job, OPTION_SPIKE)];
-    job->wants_figure &= !job->has_rows;
-    return job->given[OPTION_PLOT] && job->has_rows
-               ? problem_say(job->problem, ALPHACALC_BAD_INPUT,
-                             "--plot draws one problem here, so it conflicts with --%s",
-                             job->given[OPTION_VARY] ? "vary" : "cases")
-               : ALPHACALC_OK;
+    return request_draw_one(job);
 }
 
 static void list_levels(const question *q, stationary_law *law)

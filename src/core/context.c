@@ -22,18 +22,6 @@ void context_progress(const call_context *caller, double fraction)
     }
 }
 
-void context_note(const call_context *caller, const char *format, ...)
-{
-    char text[sizeof caller->message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    if (caller->note) {
-        caller->note(caller->listener, text);
-    }
-}
-
 double processor_seconds(void)
 {
     struct timespec now;

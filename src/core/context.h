@@ -17,8 +17,6 @@ typedef struct {
 typedef struct {
     void (*report)(void *user, double fraction);
     void *user;
-    void (*note)(void *listener, const char *text);
-    void *listener;
     double deadline;                 /* on the clock of processor_seconds(); 0 for none */
     bool (*is_stopped)(void *asker); /* for any thread; or NULL */
     void *asker;
@@ -40,10 +38,6 @@ static inline alphacalc_status context_no_memory(call_context *caller)
 
 /* Only from the thread that called the library. */
 void context_progress(const call_context *caller, double fraction);
-
-/* A remark for the user, such as a warning, that does not change the status. */
-__attribute__((format(printf, 2, 3))) void context_note(const call_context *caller,
-                                                        const char *format, ...);
 
 /* The processor time of the calling thread within a parallel region, where other threads work on
  * other problems, and else that of the process. */

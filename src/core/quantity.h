@@ -48,9 +48,4 @@ static inline bool quantity_has_value(quantity result)
     return !isnan(result.at.value);
 }
 
-static inline bool quantity_is_bracket(quantity result)
-{
-    return isnan(result.at.value) && !isnan(result.known.low);
-}
-
 #endif

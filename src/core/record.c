@@ -107,6 +107,11 @@ const char *document_print(document *doc, const char *format, ...)
     return text;
 }
 
+const char *document_join(document *doc, const char *first, const char *second)
+{
+    return document_print(doc, "%s%s%s", first, *first && *second ? ", " : "", second);
+}
+
 static void add_block(document *doc, text_block content)
 {
     text_block *block = copy_of(doc, &content, sizeof content);

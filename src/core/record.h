@@ -82,6 +82,9 @@ cell document_keep_cell(document *doc, cell value);
 __attribute__((format(printf, 2, 3))) const char *document_print(document *doc, const char *format,
                                                                  ...);
 
+/* Both texts, with a comma between them if neither is empty. */
+const char *document_join(document *doc, const char *first, const char *second);
+
 /* A line for people. Lines form a paragraph until paragraph() or a table ends it. */
 __attribute__((format(printf, 2, 3))) void say(document *doc, const char *format, ...);
 void paragraph(document *doc);

@@ -1,17 +1,16 @@
 #include "io/read/report.h"
 
-#include <locale.h>
+#include "core/decimal.h"
+
 #include <stdio.h>
 #include <string.h>
 
 void report_add_list(read_report *report, const char *format, va_list arguments)
 {
     size_t used = strlen(report->text);
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    locale_t previous = uselocale(plain);
+    locale_t previous = decimal_locale_begin();
     vsnprintf(report->text + used, sizeof report->text - used, format, arguments);
-    uselocale(previous);
-    freelocale(plain);
+    decimal_locale_end(previous);
     for (char *c = report->text + used; *c; c++) {
         if ((unsigned char)*c < ' ' || *c == 0x7F) {
             *c = ' ';

@@ -28,7 +28,7 @@ void values_drop_last(value_list *list);
 /* Whether the table is a list written across: one row, of several numbers. */
 bool values_run_across(const input_table *table);
 
-/* Adds a column, or with NO_COLUMN the cells of each row, but for its label. `take` reads one. */
+/* Hands `take` each cell of a column; with NO_COLUMN, those of the only row, but for its label. */
 typedef bool cell_taker(void *context, input_table *table, size_t column);
 bool values_walk(input_table *table, size_t column, cell_taker *take, void *context);
 
