@@ -42,7 +42,7 @@ typedef enum {
     ALPHACALC_ABOVE_LIMIT = 3, /* alpha > 1e9 */
     ALPHACALC_LIGHT = 4,       /* bounded data with no power-law tail */
     ALPHACALC_NONE = 5,        /* what was asked for does not exist; the message says why */
-    ALPHACALC_REFUTED = 6,     /* the command "check" found a claim violated */
+    ALPHACALC_REFUTED = 6,     /* the command "check" found a claim or a conjecture violated */
     ALPHACALC_BAD_INPUT = -1,
     ALPHACALC_INACCURATE = -2, /* the accuracy asked for was not reached */
     ALPHACALC_NO_MEMORY = -3
@@ -135,17 +135,17 @@ ALPHACALC_API alphacalc_status alphacalc_solve(alphacalc_problem *problem,
                                                alphacalc_estimate *alpha, alphacalc_estimate *rho);
 
 /* log lambda(s), for 0 <= s <= 1e9. `h` may be NULL; else it gets the paper's own quantity, which
- * can be infinite: h(s), h^(m)(s) for a cycle or h^(r)(s) for a chain. Returns OK. */
+ * can be infinite: h(s), h^(m)(s) for a cycle or h^(r)(s) for "markov". Returns OK. */
 ALPHACALC_API alphacalc_status alphacalc_rate(alphacalc_problem *problem, double s,
                                               alphacalc_estimate *log_rate, alphacalc_estimate *h);
 
-/* The paper's rho^(m) or rho^(r) is rho times this: the steps in a cycle, the states of a chain,
+/* The paper's rho^(m) or rho^(r) is rho times this: the steps in a cycle, the states of "markov",
  * and 1 for other schedules. Returns OK. */
 ALPHACALC_API alphacalc_status alphacalc_period(alphacalc_problem *problem, double *period);
 
 /* Among extreme iterates, the share that follows each distinct stepsize, for the `alpha` that
  * alphacalc_solve() gave. Writes *count <= capacity entries to each array, by rising stepsize.
- * Returns OK, or NONE if there are more stepsizes than that or the data is not isotropic. */
+ * Returns OK, or NONE for more stepsizes than that, a walk, or data that is not isotropic. */
 ALPHACALC_API alphacalc_status alphacalc_tail_shares(alphacalc_problem *problem, double alpha,
                                                      double *stepsizes, double *shares,
                                                      size_t capacity, size_t *count);
@@ -182,7 +182,7 @@ ALPHACALC_API alphacalc_status alphacalc_regime_end_digits(alphacalc_problem *pr
                                                            int digits, char *eta, size_t size);
 
 /* The sign of lambda(s) - 1 for an even s > 0, decided in exact rationals: -1 proves alpha > s.
- * Returns OK, or NONE if the stepsizes are irrational or the numbers would be too large. */
+ * Returns OK, or NONE for irrational stepsizes, a walk, or numbers that would be too large. */
 ALPHACALC_API alphacalc_status alphacalc_prove(alphacalc_problem *problem, int s, int *sign);
 
 /* ---- Bounds (isotropic data) ---- */
