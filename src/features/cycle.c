@@ -141,7 +141,7 @@ static inline void resolve_sized(const cycle *self, size_t size, size_t first, s
         for (size_t k = 0; k < sources.rows; k++) {
             double *image = images.cells + k * images.stride + (e - first) * size;
             memset(image, 0, size * sizeof *image);
-            pair_add_product(size, 1, inverse, sources.cells + k * sources.stride + e * size, 1,
+            pair_add_product(size, inverse, sources.cells + k * sources.stride + e * size, 1,
                              image);
         }
     }

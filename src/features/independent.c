@@ -103,7 +103,7 @@ static bool is_above_pole(renewal *base, size_t axis)
     double inverse[PAIR_CELLS];
     double moment[PAIR_SIZE] = {0};
     invert((independent *)base, size, (axis_pair){(unsigned)axis, (unsigned)axis}, inverse);
-    pair_add_product(size, 1, inverse, pair_identity, 1, moment);
+    pair_add_product(size, inverse, pair_identity, 1, moment);
     return pair_is_positive(size, moment);
 }
 

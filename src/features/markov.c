@@ -85,7 +85,7 @@ static inline void multiply_by(size_t size, double *a, const double *b)
 {
     double product[PAIR_CELLS];
     memset(product, 0, size * size * sizeof *a);
-    pair_add_product(size, 1, a, b, size, product);
+    pair_add_product(size, a, b, size, product);
     memcpy(a, product, size * size * sizeof *a);
 }
 
@@ -101,12 +101,12 @@ static inline void factor(markov *self, size_t size, axis_pair axes)
         multiply_by(size, sum, inverse);
         for (size_t i = k + 1; i < end; i++) {
             const double *onward = block(self, size, k, i);
-            pair_add_product(size, 1, sum, onward, size, self->sums + i * cells);
+            pair_add_product(size, sum, onward, size, self->sums + i * cells);
             self->sum_sizes[i] += self->sum_sizes[k] * fabs(*inverse * *onward);
             double *multiplier = block(self, size, i, k);
             multiply_by(size, multiplier, inverse);
             for (size_t j = k + 1; j < end; j++) {
-                pair_add_product(size, 1, multiplier, block(self, size, k, j), size,
+                pair_add_product(size, multiplier, block(self, size, k, j), size,
                                  block(self, size, i, j));
             }
         }
@@ -119,17 +119,17 @@ static inline void substitute(markov *self, size_t size)
     double *z = self->moments;
     for (size_t k = 0; k < self->shape.size; k++) {
         for (size_t j = banded_begin(self->shape, k); j < k; j++) {
-            pair_add_product(size, 1, block(self, size, k, j), z + j * size, 1, z + k * size);
+            pair_add_product(size, block(self, size, k, j), z + j * size, 1, z + k * size);
         }
     }
     for (size_t k = self->shape.size; k-- > 0;) {
         double right[PAIR_SIZE];
         memcpy(right, z + k * size, size * sizeof *z);
         for (size_t j = k + 1; j < banded_end(self->shape, k); j++) {
-            pair_add_product(size, 1, block(self, size, k, j), z + j * size, 1, right);
+            pair_add_product(size, block(self, size, k, j), z + j * size, 1, right);
         }
         memset(z + k * size, 0, size * sizeof *z);
-        pair_add_product(size, 1, block(self, size, k, k), right, 1, z + k * size);
+        pair_add_product(size, block(self, size, k, k), right, 1, z + k * size);
     }
 }
 

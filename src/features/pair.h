@@ -48,9 +48,9 @@ static inline void pair_deficit(size_t size, double excess, const axis_matrix *l
     }
 }
 
-/* result += factor a b, where b and the result have `columns`. */
-static inline void pair_add_product(size_t size, double factor, const double *a, const double *b,
-                                    size_t columns, double *result)
+/* result += a b, where b and the result have `columns`. */
+static inline void pair_add_product(size_t size, const double *a, const double *b, size_t columns,
+                                    double *result)
 {
     for (size_t r = 0; r < size; r++) {
         for (size_t c = 0; c < columns; c++) {
@@ -58,7 +58,7 @@ static inline void pair_add_product(size_t size, double factor, const double *a,
             for (size_t k = 0; k < size; k++) {
                 sum += a[r * size + k] * b[k * columns + c];
             }
-            result[r * columns + c] += factor * sum;
+            result[r * columns + c] += sum;
         }
     }
 }

@@ -6,8 +6,6 @@
 #include "features/pole.h"
 #include "features/subspace.h"
 
-#include <stdlib.h>
-
 /* The relative uncertainty at which a Perron root is accepted. Each digit costs a round or two, so
  * less is asked where F takes more than DEAR multiplications. */
 #define GOAL 1e-12

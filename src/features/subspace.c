@@ -1,6 +1,7 @@
 #include "features/subspace.h"
 
 #include "core/numeric.h"
+#include "linalg/vector.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <stdlib.h>
@@ -137,12 +138,7 @@ static void multiply_scale(subspace *space, const double *form, double least)
 
 static double length_of(const double *x, size_t count)
 {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < count; i++) {
-        sum += square(x[i]);
-    }
-    return sqrt(sum);
+    return sqrt(dot(x, x, count));
 }
 
 /* Writes x, made orthonormal to the rows of `basis`, after them. False if nothing is left of it. */

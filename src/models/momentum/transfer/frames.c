@@ -271,7 +271,6 @@ static frame_summary summarize(const second_moment *self, const setting *run)
     for (size_t from = 0; from < graph->phases; from++) {
         double share = graph->is_chain ? run->plan.weights[from] / run->plan.total_weight
                                        : 1 / (double)graph->phases;
-        long double mean_size = 0;
         for (size_t k = graph->first[from]; k < graph->first[from + 1]; k++) {
             const move *step = &graph->moves[k];
             gram_map map = map_of(self, step);
@@ -283,10 +282,7 @@ static frame_summary summarize(const second_moment *self, const setting *run)
             double kick = noise_scale(run) * (double)sqrtl(fabsl(hit / size));
             summary.kick = larger(summary.kick, kick);
             summary.typical_kick += share * step->probability * kick;
-            mean_size += step->probability * size;
         }
-        summary.log_growth +=
-            share * (double)logl(mean_size / pair(self->forms[from], self->grams[from]));
     }
     return summary;
 }

@@ -20,7 +20,6 @@ typedef struct {
      * t of plain SGD. */
     double kick;
     double typical_kick; /* its mean over the steps */
-    double log_growth;   /* of the second moment, per step; for a chain, only roughly */
 } frame_summary;
 
 /* Fills a frame for each phase, to suit the moment of order s. A `roundness` from 0 to 1 keeps the

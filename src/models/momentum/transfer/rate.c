@@ -41,7 +41,8 @@ typedef struct {
     eigenvalue found;
     double s;         /* of `found`; NaN if that is out of date */
     double checked_s; /* where its errors were found, or NaN */
-                      /* The search for a resolution near `tried_s`. */
+
+    /* The search for a resolution near `tried_s`. */
     double tried_s;
     resolution best;
     double least_error;

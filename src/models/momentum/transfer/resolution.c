@@ -98,7 +98,8 @@ size_t finer_order(size_t order)
     return order + (order < 6 ? 2 : order / 3);
 }
 
-double newton_cells(const transfer *self, double nodes)
+/* The doubles that Newton's method needs for its matrix. */
+static double newton_cells(const transfer *self, double nodes)
 {
     const chain *states = &self->run->plan.moves;
     double blocks = self->graph.is_chain ? (double)(states->states * (states->bandwidth + 1)) : 1;

@@ -21,7 +21,4 @@ size_t finer_order(size_t order);
 bool resolution_raise(resolution *size, const transfer *self, double s, const eigenvalue *found,
                       double goal, double effort);
 
-/* The doubles that Newton's method needs for its matrix. */
-double newton_cells(const transfer *self, double nodes);
-
 #endif
