@@ -16,7 +16,7 @@ enum { CONTROLS = 7 };
 
 typedef struct {
     double weight; /* of the particle, in the norm of `moved` */
-    size_t group;  /* this and the next are as in step_draw */
+    size_t group;  /* this and the next three are as in step_draw */
     double step_ratio, log_value, step_control;
     double log_batch_ratio;
     stretch moved;

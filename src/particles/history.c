@@ -127,11 +127,11 @@ summary history_summary(const history *self, norm_kind norm, reading_rules rules
     double s = rules.s;
     window kept = joined(self->windows, burn_in(self), self->count);
     size_t generations = (self->count - burn_in(self)) * self->length;
-    summary found = mixed_estimate(&kept, norm, s, (double)generations);
-    summary growth = growth_estimate(&kept, s, (double)generations, rules.is_astray);
+    double steps = (double)generations;
+    summary found = mixed_estimate(&kept, norm, s, steps);
+    summary growth = growth_estimate(&kept, s, steps, rules.is_astray);
     bool is_mixed = !rules.weights_follow || found.noise + found.bias < growth.noise + growth.bias;
     found = is_mixed ? found : growth;
-    double steps = (double)generations;
     return (summary){.value = found.value / steps,
                      .noise = found.noise / steps,
                      .bias = found.bias / steps,

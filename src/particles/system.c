@@ -551,7 +551,7 @@ const double *system_profile(particle_system *self)
     return shares;
 }
 
-/* The mean squared cosine between particles of different replicas. */
+/* The sum of squared cosines between particles of different replicas. */
 static double affinity(const particle_system *first, const particle_system *second)
 {
     enum { QUANTILES = 3 };

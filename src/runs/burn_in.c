@@ -34,7 +34,7 @@ typedef struct {
     double squares[OBSERVABLES];
 } pilot;
 
-double noise_scale(const regression *problem)
+double noise_per_step(const regression *problem)
 {
     const setting *run = problem->run;
     double trace = 0;
@@ -146,7 +146,7 @@ static alphacalc_status follow(const simulation *sgd, pilot *pilots, double most
     double period = settling_period(plan);
     double far =
         problem->starts_at_ridge ? 0 : dot(problem->start, problem->start, problem->dimension);
-    double magnified = larger(far / noise_scale(problem), 1);
+    double magnified = larger(far / noise_per_step(problem), 1);
     double first[OBSERVABLES] = {pilots[0].squares[OF_DISTANCE], pilots[0].squares[OF_LOSS]};
     bool awaits_distance = SAFETY * least_steps_for_distance(problem) < most_steps;
     for (double done = 0; SAFETY * (done + period) <= most_steps;) {

@@ -30,6 +30,6 @@ static inline const double *settling_start(const regression *problem)
 }
 
 /* Roughly, and from below, the squared distance that one step's noise adds. */
-double noise_scale(const regression *problem);
+double noise_per_step(const regression *problem);
 
 #endif

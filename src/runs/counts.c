@@ -18,6 +18,7 @@ enum { OCTAVES_BELOW = 48 };
 #define SLICE_COST 1e6
 #define COUNTING_COST 20.
 
+/* The largest share of the counted steps that may come from an unfinished cycle. */
 #define LARGEST_PART 1e-3
 
 typedef struct {
@@ -203,7 +204,7 @@ alphacalc_status count_runs(run_counts *self, size_t runs_per_group)
     const regression *problem = self->problem;
     simulation sgd = {.problem = problem};
     size_t room = 3 * problem->dimension + 2 * self->level_count + 8; /* a cache line apart */
-    self->units[OF_DISTANCE] = noise_scale(problem);
+    self->units[OF_DISTANCE] = noise_per_step(problem);
     self->units[OF_LOSS] = self->units[OF_DISTANCE] +
                            weighted_square(problem->variances, problem->ridge, problem->dimension);
     self->bins[OF_DISTANCE] = calloc((size_t)OBSERVABLES * RUN_GROUPS * BINS, sizeof(double));

@@ -34,8 +34,8 @@ typedef struct {
     moment_map map;
     size_t size, width; /* of a second moment, and of it with the mean of x and of v */
     size_t states;
-    double *now,
-        *next; /* a row for each state. The mean is kept times 2^-exponent, the rest twice */
+    /* A row for each state. The mean is kept times 2^-exponent, the rest times its square. */
+    double *now, *next;
     double *whole, *kick, *copy;
     double exponent;
 } recursion;

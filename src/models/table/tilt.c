@@ -22,8 +22,8 @@ typedef struct {
     double fixed;            /* the part of G that no batch changes */
     double *kick, *size;     /* a row adds kick a, of the squared length size */
     double *along, *chances; /* its t, and its chance under the tilt */
-    double *origin, *heading,
-        *lever; /* y before the batch; its direction after it; and q times that */
+    double *origin;          /* y before the batch */
+    double *heading, *lever; /* its direction after it, and q times that */
 } field;
 
 typedef struct {
