@@ -255,6 +255,22 @@ TEST(the_largest_batch_has_the_right_scatter)
     alphacalc_free(problem);
 }
 
+/* Its chain has panels, which must find the kinks at eta = 1 / curvature by themselves. */
+TEST(a_walk_rises_to_the_uniform_schedule)
+{
+    for (int i = 0; i < 3; i++) {
+        double eta = 0.3 + 0.225 * i;
+        alphacalc_estimate uniform = alpha_of("curvatures=-1,1,4 b=2 eta=%g schedule=uniform", eta);
+        static const char walk[] = "curvatures=-1,1,4 b=2 schedule=walk";
+        alphacalc_estimate far = alpha_of("%s eta=%g stride=100", walk, eta);
+        alphacalc_estimate near = alpha_of("%s eta=%g stride=0.05", walk, eta);
+        alphacalc_estimate sampled = alpha_of("%s eta=%g stride=0.05 method=mc", walk, eta);
+        assert_covers(far, uniform.value, uniform.error);
+        assert_true(near.value < 0.99 * uniform.value);
+        assert_covers(sampled, near.value, near.error);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -265,6 +281,7 @@ int main(void)
         cmocka_unit_test(the_edges_have_their_status),
         cmocka_unit_test(closed_forms_hold_without_a_mean_and_with_a_factor_of_zero),
         cmocka_unit_test(sampled_answers_cover_the_listed_ones),
+        cmocka_unit_test(a_walk_rises_to_the_uniform_schedule),
         cmocka_unit_test(the_largest_batch_has_the_right_scatter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

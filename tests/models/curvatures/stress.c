@@ -239,6 +239,16 @@ static bool is_wrong(const setting *run, const bool misses[2], totals *sum)
     return misses[run->method == METHOD_MC];
 }
 
+/* Whether every batch of some step has the factor 0, but for the rounding of the inputs. */
+static bool has_solving_step(const moments *batch, const schedule *plan)
+{
+    bool found = exact_h(batch, plan->lowest, plan->highest, 2) < square(1e-14);
+    for (size_t j = 0; j < plan->states; j++) {
+        found |= exact_h(batch, schedule_step(plan, j), schedule_step(plan, j), 2) < square(1e-14);
+    }
+    return found;
+}
+
 static const char *fault_of_rate(alphacalc_problem *problem, const moments *batch, int s,
                                  totals *sum)
 {
@@ -251,7 +261,7 @@ static const char *fault_of_rate(alphacalc_problem *problem, const moments *batc
     for (int i = 0; i < 2; i++) {
         long double reach = (i + 1) * found.error + EXACT_SLACK;
         misses[i] = found.value == -INFINITY
-                        ? !is_below(batch, &run->plan, 1, s, -30)
+                        ? !has_solving_step(batch, &run->plan)
                         : is_below(batch, &run->plan, 1, s, found.value - reach) ||
                               !is_below(batch, &run->plan, 1, s, found.value + reach);
     }
