@@ -108,20 +108,19 @@ static void return_share(rounds *run, double deadline)
 /* What there is to say of an earlier row was said in its own turn. */
 static void answer_row(question *row)
 {
-    question *earlier = row->earlier;
-    if (!earlier) {
+    if (!row->earlier) {
         row->job->kind->answer(row);
-        return;
     }
-    document unheard;
-    document_start(&unheard, 0, true);
-    earlier->doc = &unheard;
-    question_pose(earlier, NULL);
-    row->job->kind->answer(row);
-    row->doc->out_of_memory |= unheard.out_of_memory || earlier->status == ALPHACALC_NO_MEMORY;
-    alphacalc_free(earlier->problem);
-    document_close(&unheard);
-    row->earlier = NULL;
+    for (question *earlier; (earlier = row->earlier); row->earlier = earlier->earlier) {
+        document unheard;
+        document_start(&unheard, 0, true);
+        earlier->doc = &unheard;
+        question_pose(earlier, NULL);
+        row->job->kind->answer(row);
+        row->doc->out_of_memory |= unheard.out_of_memory || earlier->status == ALPHACALC_NO_MEMORY;
+        alphacalc_free(earlier->problem);
+        document_close(&unheard);
+    }
 }
 
 /* Returns false if the row could not be written. */

@@ -69,7 +69,7 @@ typedef struct question {
     size_t change_count;
     size_t index, line; /* `line` is that of --cases, or 0 */
     const char *const *labels;
-    struct question *earlier; /* the row that it is compared with, or NULL */
+    struct question *earlier; /* the rows that it is compared with, as a list */
 } question;
 
 struct command {
@@ -86,7 +86,8 @@ struct command {
     alphacalc_status (*begin)(request *job, document *doc);
     /* Supplies what the answer does not depend on, so that the problem can be validated. */
     void (*complete)(const request *job, alphacalc_problem *problem);
-    /* For each row in turn: the row to compare it with, which is then posed too; or NULL. */
+    /* For each row in turn: the rows to compare it with, or NULL. It is answered once for each of
+     * them, which is then posed, and first in its list. */
     question *(*earlier)(const question *row);
     /* Runs on any thread. */
     void (*answer)(question *q);

@@ -40,20 +40,31 @@ static const char *name_of(const direction *along, const question *row, document
 }
 
 /* Whether the step from one row to the next changes anything that either of them uses. */
-static bool is_a_step(const direction *along, const question *const rows[2])
+static bool is_a_step(const question *const rows[2])
 {
-    option_id id = along->option;
-    if (id == OPTION_COUNT) {
+    bool is_step = false;
+    for (option_id id = 0; id < OPTION_INPUT_COUNT; id++) {
+        for (size_t i = 0; i < 2 && rows_differ(rows[0], rows[1], id, rows[1]->doc); i++) {
+            const assignment *change = question_change(rows[i], id);
+            is_step |=
+                change && !change->is_label && input_is_used(rows[i]->job, rows[i]->problem, id);
+        }
+    }
+    return is_step;
+}
+
+/* The default stepsize would move with NAME, and hide what NAME does. */
+static bool accept_stepsize(const conjecture *self, question *q)
+{
+    const direction *along = &self->rows.along;
+    if (along->option == OPTION_COUNT || !option_specs[along->option].moves_eta ||
+        problem_has(q->problem, OPTION_ETA) || problem_has(q->problem, OPTION_STEPS)) {
         return true;
     }
-    const request *job = rows[0]->job;
-    bool is_used = false;
-    for (size_t i = 0; i < 2; i++) {
-        const assignment *change = question_change(rows[i], id);
-        is_used |= change && !change->is_label && input_is_used(job, rows[i]->problem, id);
-    }
-    return is_used && strcmp(plain_value(rows[0], id, rows[1]->doc),
-                             plain_value(rows[1], id, rows[1]->doc)) != 0;
+    problem_say(q->problem, ALPHACALC_BAD_INPUT,
+                "--%s %s needs --eta or --steps, as the default stepsize moves with it",
+                option_flag(self->asks), along->name);
+    return question_accept(q, q->problem, ALPHACALC_BAD_INPUT, NULL);
 }
 
 /* A row is in two pairs, which share its index. */
@@ -100,11 +111,13 @@ static void answer(question *q)
 {
     conjecture *self = q->job->state;
     bool proves = request_is_on(q->job, OPTION_PROVE);
-    if (!q->computes || (proves && !accept_for_proof(q, q->problem))) {
+    if (!q->computes || !accept_stepsize(self, q) || (proves && !accept_for_proof(q, q->problem))) {
         return;
     }
+    if (!q->earlier || !q->earlier->earlier) {
 #pragma omp atomic
-    self->settings++;
+        self->settings++;
+    }
     if (!q->earlier || !q->earlier->computes) {
         return;
     }
@@ -115,7 +128,7 @@ static void answer(question *q)
                          .observed = ALPHACALC_NOT_APPLICABLE,
                          .heavier = no_estimate},
                         .s = NAN};
-    if (is_a_step(&self->rows.along, rows)) {
+    if (is_a_step(rows)) {
         /* The first index may take half of the time, and so leave some for the second. */
         question_allot(q, sides[0]->problem, 2);
         question_allot(q, sides[1]->problem, 1);
@@ -133,20 +146,26 @@ static void answer(question *q)
 }
 
 /* Why no pair put it to the test, or NULL if one did. */
-static const char *why_untested(const conjecture *self)
+static const char *why_untested(const conjecture *self, document *doc)
 {
     if (self->sum.verdicts[ALPHACALC_NOT_APPLICABLE] < self->pairs) {
         return NULL;
     }
+    if (self->pairs == 0 && self->rows.along.option == OPTION_COUNT) {
+        return "no two rows agree in all their other labels";
+    }
     if (self->pairs == 0) {
-        return self->rows.along.option == OPTION_COUNT
-                   ? "no two rows agree in all their other labels"
-                   : "no two rows agree in all their other options";
+        const char *names = "";
+        for (option_id id = 0; id < OPTION_COUNT; id++) {
+            names = self->rows.differs[id] ? document_join(doc, names, option_flag(id)) : names;
+        }
+        return document_print(
+            doc, "no two rows agree in all their other options, as they differ in %s", names);
     }
     return self->sum.without_index > 0
                ? "in each pair both are unstable, or both have a light tail, so there are no "
                  "indices to order"
-               : "no pair differs in an option that it uses";
+               : "no pair differs in an option that it uses; a column that is no option is a label";
 }
 
 /* Such as "α falls from 1.107812 at p = 0.9 to 1.105933 at p = 1". */
@@ -181,9 +200,9 @@ static void conclude(const conjecture *self, question *q)
         q->status = ALPHACALC_INACCURATE;
         q->message = document_print(doc, "the conjecture is undecided in %zu of the pairs",
                                     verdicts[ALPHACALC_UNDECIDED]);
-    } else if (why_untested(self)) {
+    } else if (why_untested(self, doc)) {
         q->status = ALPHACALC_INACCURATE;
-        q->message = document_print(doc, "nothing was compared: %s", why_untested(self));
+        q->message = document_print(doc, "nothing was compared: %s", why_untested(self, doc));
     } else {
         say(doc, "No pair contradicts that %s.", statement);
         return;
@@ -194,8 +213,8 @@ static void conclude(const conjecture *self, question *q)
 static void explain(const conjecture *self, document *doc, const char *example)
 {
     paragraph(doc);
-    if (why_untested(self)) {
-        say(doc, "Nothing was tested: %s.", why_untested(self));
+    if (why_untested(self, doc)) {
+        say(doc, "Nothing was tested: %s.", why_untested(self, doc));
     } else if (self->rows.alone > 0) {
         say(doc, "%zu of the rows had no neighbour, and so no test.", self->rows.alone);
     }
@@ -237,7 +256,7 @@ static void finish(question *q)
         record_put(example, "command", text_cell(self->replay));
     }
     record_add(row, "counterexample", NULL, FOR_CSV, text_cell(words));
-    record_add(row, "untested", NULL, FOR_MACHINES, text_cell(why_untested(self)));
+    record_add(row, "untested", NULL, FOR_MACHINES, text_cell(why_untested(self, doc)));
     record_add(row, "command", NULL, FOR_CSV, text_cell(example ? self->replay : NULL));
     record_add(row, "rows_alone", NULL, FOR_MACHINES, exact_cell((double)self->rows.alone));
     document_add_row(doc, FOR_TABLES, row);

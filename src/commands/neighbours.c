@@ -18,9 +18,16 @@ typedef struct {
     bool is_paired;
 } seen_row;
 
+/* Rows with one value of NAME, the latest first. */
+typedef struct stretch {
+    seen_row *row;
+    const struct stretch *earlier;
+} stretch;
+
 typedef struct {
     const char *key;
-    seen_row *last;
+    const stretch *last, *before; /* of its last value, and of the value before that */
+    bool is_followed;             /* so a row that comes now begins another stretch */
 } group;
 
 static alphacalc_status refuse_name(const request *job, option_id asks, const char *name)
@@ -79,11 +86,6 @@ alphacalc_status neighbours_open(neighbours *self, const request *job, option_id
                            "--%s %s needs two different values, and --vary gives it one",
                            option_flag(asks), along->name);
     }
-    if (spec->moves_eta && !request_has(job, OPTION_ETA) && !request_has_list(job)) {
-        return problem_say(job->problem, ALPHACALC_BAD_INPUT,
-                           "--%s %s needs --eta or --steps, as the default stepsize moves with it",
-                           option_flag(asks), along->name);
-    }
     return ALPHACALC_OK;
 }
 
@@ -115,7 +117,8 @@ const char *direction_value(const direction *along, const question *row, documen
     return row->labels && row->labels[along->label] ? row->labels[along->label] : "";
 }
 
-const char *plain_value(const question *row, option_id id, document *doc)
+/* One spelling for 0.30 and .3, or for IID and iid. */
+static const char *plain_value(const question *row, option_id id, document *doc)
 {
     const option_spec *spec = &option_specs[id];
     const char *text = row_value(row, id, doc);
@@ -127,6 +130,12 @@ const char *plain_value(const question *row, option_id id, document *doc)
     return spec->form == FORM_NUMBER && decimal_parse(text, &number)
                ? document_keep(doc, decimal_format(number, digits))
                : text;
+}
+
+bool rows_differ(const question *first, const question *second, option_id id, document *doc)
+{
+    return first->job->varied[id] &&
+           strcmp(plain_value(first, id, doc), plain_value(second, id, doc)) != 0;
 }
 
 static const char *extended(document *doc, const char *key, const char *value)
@@ -172,31 +181,47 @@ static const char *full_key(const question *row, const char *key, unsigned any, 
     return key;
 }
 
-static seen_row *find(const neighbours *self, const char *key)
+static group *find(const neighbours *self, const char *key)
 {
-    group *const *found = (group *const *)tfind(&(group){key, NULL}, &self->latest, by_key);
-    return found ? (*found)->last : NULL;
+    group *const *found = (group *const *)tfind(&(group){.key = key}, &self->latest, by_key);
+    return found ? *found : NULL;
+}
+
+static bool has_value(const stretch *rows, const seen_row *now)
+{
+    return rows && strcmp(rows->row->value, now->value) == 0;
+}
+
+/* The rows of a group that `now` follows, or NULL. */
+static const stretch *follow(group *rows, const seen_row *now)
+{
+    if (!rows || has_value(rows->last, now)) {
+        return rows ? rows->before : NULL;
+    }
+    rows->is_followed = true;
+    return rows->last;
 }
 
 static void file_under(neighbours *self, const char *key, seen_row *now)
 {
     document *memory = &self->memory;
-    group **found = (group **)tfind(&(group){key, NULL}, &self->latest, by_key);
-    group *made = found ? NULL : document_alloc(memory, sizeof *made);
-    if (made) {
-        made->key = document_keep(memory, key);
-        found = (group **)tsearch(made, &self->latest, by_key);
+    group *rows = find(self, key);
+    if (!rows && (rows = document_alloc(memory, sizeof *rows))) {
+        *rows = (group){.key = document_keep(memory, key)};
+        memory->out_of_memory |= !tsearch(rows, &self->latest, by_key);
     }
-    if (found) {
-        (*found)->last = now;
+    stretch *link = document_alloc(memory, sizeof *link);
+    if (rows && link) {
+        bool is_same = has_value(rows->last, now);
+        *link = (stretch){now, is_same && !rows->is_followed ? rows->last : NULL};
+        *rows = (group){rows->key, link, is_same ? rows->before : rows->last, false};
     }
-    memory->out_of_memory |= !found;
 }
 
-/* The last row that fits. One that fits only for an empty cell must have a schedule that the file
- * began to list earlier: else it ended another group. */
-static seen_row *link_by_schedule(neighbours *self, const question *row, const char *key,
-                                  seen_row *now)
+/* The last rows that fit. Those that fit only for an empty cell must have a schedule that the file
+ * began to list earlier: else they ended another group. */
+static const stretch *link_by_schedule(neighbours *self, const question *row, const char *key,
+                                       seen_row *now)
 {
     int kind = option_word(OPTION_SCHEDULE, now->value);
     size_t *rank = &self->ranks[kind < 0 ? SCHEDULE_KINDS : kind];
@@ -206,15 +231,17 @@ static seen_row *link_by_schedule(neighbours *self, const question *row, const c
                        !schedule_takes((schedule_kind)kind, optional[i]);
         now->open |= (unsigned)is_open << i;
     }
-    seen_row *before = NULL;
+    const stretch *before = NULL;
     for (unsigned mask = 0; mask < MASKS; mask++) {
-        seen_row *found = find(self, full_key(row, key, now->open, mask));
-        before = found && (!before || found->row.index > before->row.index) ? found : before;
+        const stretch *found = follow(find(self, full_key(row, key, now->open, mask)), now);
+        bool fits = found && (!(mask | now->open) || found->row->rank < now->rank);
+        before =
+            fits && (!before || found->row->row.index > before->row->row.index) ? found : before;
     }
     for (unsigned mask = 0; mask < MASKS; mask++) {
         file_under(self, full_key(row, key, mask, now->open), now);
     }
-    return before && (before->open | now->open) && before->rank > now->rank ? NULL : before;
+    return before;
 }
 
 /* NULL if memory runs out. */
@@ -248,50 +275,68 @@ static seen_row *keep_row(neighbours *self, const question *row)
     return kept;
 }
 
-static const question *before_in_file(neighbours *self, const question *row)
+/* A copy in the row's memory, with `earlier` after it; or NULL. */
+static question *chained(const question *row, question before, question *earlier)
 {
-    seen_row *now = row->doc->out_of_memory ? NULL : keep_row(self, row);
-    row->doc->out_of_memory |= self->memory.out_of_memory;
-    if (!now) {
-        return NULL;
+    question *copy = document_alloc(row->doc, sizeof *copy);
+    if (copy) {
+        *copy = before;
+        copy->earlier = earlier;
     }
+    return copy;
+}
+
+static void note_differences(neighbours *self, const seen_row *now, document *doc)
+{
+    self->first = self->first ? self->first : &now->row;
     self->first_value = self->first_value ? self->first_value : now->value;
     self->has_two_values |= strcmp(self->first_value, now->value) != 0;
-    const char *key = common_key(&self->along, row);
-    seen_row *before = NULL;
-    if (self->along.option == OPTION_SCHEDULE) {
-        before = link_by_schedule(self, row, key, now);
-    } else {
-        before = find(self, key);
-        file_under(self, key, now);
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        self->differs[id] |=
+            id != self->along.option && rows_differ(self->first, &now->row, id, doc);
+    }
+}
+
+static question *before_in_file(neighbours *self, const question *row)
+{
+    seen_row *now = row->doc->out_of_memory ? NULL : keep_row(self, row);
+    const stretch *before = NULL;
+    if (now) {
+        note_differences(self, now, row->doc);
+        const char *key = common_key(&self->along, row);
+        if (self->along.option == OPTION_SCHEDULE) {
+            before = link_by_schedule(self, row, key, now);
+        } else {
+            before = follow(find(self, key), now);
+            file_under(self, key, now);
+        }
+        self->alone += !before;
+        now->is_paired = before != NULL;
     }
     row->doc->out_of_memory |= self->memory.out_of_memory;
-    if (!before) {
-        self->alone++;
-        return NULL;
+    question *list = NULL;
+    for (; before; before = before->earlier) {
+        self->alone -= !before->row->is_paired;
+        before->row->is_paired = true;
+        list = chained(row, before->row->row, list);
     }
-    self->alone -= !before->is_paired;
-    before->is_paired = now->is_paired = true;
-    return &before->row;
+    return list;
 }
 
 question *neighbours_before(neighbours *self, const question *row)
 {
     const option_grid *grid = &row->job->grid;
     const axis *values = option_grid_axis(grid, self->along.option);
-    question found = {.job = row->job};
-    if (values && option_grid_place(grid, values, row->index) > 0) {
-        assignment *changes = document_alloc(row->doc, MOST_AXES * sizeof *changes);
-        found.index = row->index - option_grid_stride(grid, values);
-        found.change_count = changes ? option_grid_point(grid, found.index, changes) : 0;
-        found.changes = changes;
-    } else if (!values) {
-        const question *in_file = before_in_file(self, row);
-        found = in_file ? *in_file : found;
+    if (!values) {
+        return before_in_file(self, row);
     }
-    question *before = found.changes ? document_alloc(row->doc, sizeof *before) : NULL;
-    if (before) {
-        *before = found;
+    assignment *changes = document_alloc(row->doc, MOST_AXES * sizeof *changes);
+    if (!changes || option_grid_place(grid, values, row->index) == 0) {
+        return NULL;
     }
-    return before;
+    size_t index = row->index - option_grid_stride(grid, values);
+    size_t count = option_grid_point(grid, index, changes);
+    return chained(
+        row, (question){.job = row->job, .changes = changes, .change_count = count, .index = index},
+        NULL);
 }

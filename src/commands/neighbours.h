@@ -1,4 +1,4 @@
-/* Pairs each row with the one before it along NAME, in which all else is the same. */
+/* Pairs each row with those just before it along NAME, in which all else is the same. */
 #ifndef ALPHACALC_COMMANDS_NEIGHBOURS_H
 #define ALPHACALC_COMMANDS_NEIGHBOURS_H
 
@@ -16,7 +16,9 @@ typedef struct {
     direction along;
     document memory; /* of the rows of --cases that have been seen */
     void *latest;    /* a tree of the last row of each group */
+    const question *first;
     const char *first_value;
+    bool differs[OPTION_COUNT]; /* among them, besides NAME */
     bool has_two_values;
     size_t alone;                     /* rows of --cases that are in no pair */
     size_t ranks[SCHEDULE_KINDS + 1]; /* by first appearance, from 1 */
@@ -27,14 +29,15 @@ typedef struct {
 alphacalc_status neighbours_open(neighbours *self, const request *job, option_id asks);
 void neighbours_close(neighbours *self);
 
-/* For each row in turn. The row before it, in its memory and not yet posed; or NULL. */
+/* For each row in turn. The list of the rows before it, in its memory and not yet posed; or NULL.
+ */
 question *neighbours_before(neighbours *self, const question *row);
 
 /* What a row sets an option or the label to; "" if it leaves it out. */
 const char *row_value(const question *row, option_id id, document *doc);
 const char *direction_value(const direction *along, const question *row, document *doc);
 
-/* row_value(), in one spelling for 0.30 and .3, or for IID and iid. */
-const char *plain_value(const question *row, option_id id, document *doc);
+/* Whether they set an option to different values, however those are spelled. */
+bool rows_differ(const question *first, const question *second, option_id id, document *doc);
 
 #endif

@@ -3,9 +3,11 @@
 
 static const proved_index nothing_proved = {{-INFINITY, INFINITY}, {-INFINITY, INFINITY}};
 
-static cell proved_end(cell_role role, double end)
+/* Its shortest decimal is the one that was proved, unless --round takes it further out. */
+static cell proved_end(const question *q, cell_role role, double end)
 {
-    return in_role(role, exact_cell(isinf(end) ? NAN : end));
+    return q->job->view.digits ? end_cell(role, end)
+                               : in_role(role, exact_cell(isinf(end) ? NAN : end));
 }
 
 /* People get the proof of a single problem as a sentence. */
@@ -13,10 +15,10 @@ static void add_proof(const question *q, record *row, bool is_proved, const prov
 {
     audience readers = q->job->has_rows ? FOR_ALL : FOR_MACHINES;
     record_add(row, "proved", "proved", readers, truth_cell(is_proved));
-    record_add(row, "alpha_low", "α above", readers, proved_end(ROLE_LOW, proved->alpha.low));
-    record_add(row, "alpha_high", "α below", readers, proved_end(ROLE_HIGH, proved->alpha.high));
-    record_add(row, "rho_low", NULL, FOR_MACHINES, proved_end(ROLE_LOW, proved->rho.low));
-    record_add(row, "rho_high", NULL, FOR_MACHINES, proved_end(ROLE_HIGH, proved->rho.high));
+    record_add(row, "alpha_low", "α above", readers, proved_end(q, ROLE_LOW, proved->alpha.low));
+    record_add(row, "alpha_high", "α below", readers, proved_end(q, ROLE_HIGH, proved->alpha.high));
+    record_add(row, "rho_low", NULL, FOR_MACHINES, proved_end(q, ROLE_LOW, proved->rho.low));
+    record_add(row, "rho_high", NULL, FOR_MACHINES, proved_end(q, ROLE_HIGH, proved->rho.high));
 }
 
 static void explain_proof(document *doc, const proved_index *proved)

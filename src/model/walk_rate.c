@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Panels that may be added. So many near one point make a dense matrix that takes a second. */
-enum { MOST_SPLITS = 48 };
+enum { MOST_SPLITS = 32 };
 
 /* The panels get this share of the tolerance, or, away from the root, of log lambda. */
 #define SHARE_OF_TOLERANCE 0.125
@@ -24,6 +24,8 @@ typedef struct {
     rate *inner;
     setting uniform; /* has the same rho if the steps commute, and needs no mesh for it */
     rate *of_rho;
+    setting exact; /* under --method mc, whose noise would hide the panels' errors, */
+    rate *scout;   /* quadrature finds the mesh, which is then borrowed */
     double effort; /* the product of the factors that refine() was given */
     double *errors;
     bool is_limited; /* the last error was that of the panels, which can still be split */
@@ -31,7 +33,7 @@ typedef struct {
 
 static bool is_split(const walk_rate *self)
 {
-    return self->meshed.plan.storage != self->run->plan.storage;
+    return !self->scout && self->meshed.plan.storage != self->run->plan.storage;
 }
 
 static size_t most_panels(const walk_rate *self)
@@ -53,7 +55,7 @@ static void close_mesh(walk_rate *self)
 static alphacalc_status open_mesh(walk_rate *self, schedule plan)
 {
     self->meshed.plan = plan;
-    self->meshed.plan.panel_errors = self->errors;
+    self->meshed.plan.panel_errors = self->scout ? NULL : self->errors;
     alphacalc_status status = self->run->model->open_rate(&self->meshed, &self->inner);
     if (status == ALPHACALC_OK && self->effort > 1) {
         self->inner->refine(self->inner, self->effort);
@@ -82,7 +84,7 @@ static double audited_error(const walk_rate *self, double *largest)
 static alphacalc_status split(walk_rate *self, double largest)
 {
     const schedule *plan = &self->meshed.plan;
-    double allowed = largest / 16;
+    double allowed = largest / 4;
     size_t panels = walk_panels(plan);
     for (size_t i = 0; i < walk_panels(plan); i++) {
         panels += self->errors[i] > allowed;
@@ -99,12 +101,33 @@ static alphacalc_status split(walk_rate *self, double largest)
     return open_mesh(self, finer);
 }
 
+static alphacalc_status follow_scout(walk_rate *self, double s, growth *result)
+{
+    const schedule *mesh = &((walk_rate *)self->scout)->meshed.plan;
+    growth exact;
+    self->scout->value_matters = true;
+    alphacalc_status status = self->scout->evaluate(self->scout, s, &exact);
+    if (status == ALPHACALC_OK && mesh->states != self->meshed.plan.states) {
+        close_mesh(self);
+        status = open_mesh(self, *mesh);
+    }
+    if (status == ALPHACALC_OK) {
+        start_audit(self);
+        status = self->inner->evaluate(self->inner, s, result);
+        result->rounding += exact.error;
+    }
+    return status;
+}
+
 static alphacalc_status evaluate(rate *source, double s, growth *result)
 {
     walk_rate *self = (walk_rate *)source;
     self->is_limited = false;
     if (s == 0 && self->of_rho) {
         return self->of_rho->evaluate(self->of_rho, s, result);
+    }
+    if (s > 0 && self->scout) {
+        return follow_scout(self, s, result);
     }
     for (;;) {
         start_audit(self);
@@ -166,11 +189,22 @@ static void destroy(rate *source)
     if (self->of_rho) {
         self->of_rho->destroy(self->of_rho);
     }
+    if (self->scout) {
+        self->scout->destroy(self->scout);
+    }
     free(self->errors);
     free(self);
 }
 
-alphacalc_status walk_rate_open(const setting *run, rate **result)
+static setting under_quadrature(const setting *run)
+{
+    setting exact = *run;
+    exact.method = METHOD_QUAD;
+    exact.tol = run->model->tolerances[METHOD_QUAD];
+    return exact;
+}
+
+static alphacalc_status open_alone(const setting *run, rate **result)
 {
     *result = NULL;
     walk_rate *self = malloc(sizeof *self);
@@ -199,16 +233,31 @@ alphacalc_status walk_rate_open(const setting *run, rate **result)
     return ALPHACALC_OK;
 }
 
+alphacalc_status walk_rate_open(const setting *run, rate **result)
+{
+    alphacalc_status status = open_alone(run, result);
+    walk_rate *self = (walk_rate *)*result;
+    if (!self || run->method != METHOD_MC || self->base.enclose ||
+        !model_can(run->model, ABILITY_QUADRATURE)) {
+        return status;
+    }
+    self->exact = under_quadrature(run);
+    self->meshed.plan.panel_errors = NULL;
+    if ((status = open_alone(&self->exact, &self->scout)) != ALPHACALC_OK) {
+        destroy(*result);
+        *result = NULL;
+    }
+    return status;
+}
+
 alphacalc_status walk_resolve(setting *run, double s)
 {
-    setting exact = *run;
-    exact.method = METHOD_QUAD;
-    exact.tol = run->model->tolerances[METHOD_QUAD];
+    setting exact = under_quadrature(run);
     if (run->plan.stride == 0 || !model_can(run->model, ABILITY_QUADRATURE)) {
         return ALPHACALC_OK;
     }
     rate *source = NULL;
-    alphacalc_status status = walk_rate_open(&exact, &source);
+    alphacalc_status status = open_alone(&exact, &source);
     if (!source) {
         return status;
     }

@@ -249,6 +249,9 @@ alphacalc_status exact_schedule_build(exact_schedule *exact, const setting *run,
                               .steps = rationals_new(levels),
                               .weights = rationals_new(levels)};
     mpq_inits(exact->total_weight, exact->lowest_eta, NULL);
+    if (run->plan.stride > 0) {
+        return context_say(run->caller, ALPHACALC_NONE, "a walk has no exact form");
+    }
     alphacalc_status status = exact->steps && exact->weights ? ALPHACALC_OK : ALPHACALC_NO_MEMORY;
     if (status == ALPHACALC_OK && exact->law == LAW_CHAIN) {
         status = build_chain(exact);

@@ -99,6 +99,18 @@ TEST(schedules_are_ordered_with_their_ties)
         expect((expected){1, 3, 2, 0, 0, 0}, "--cases typed.csv --d 20 --b 4 --rises schedule"));
 }
 
+TEST(a_row_follows_all_those_with_the_value_before)
+{
+    write_file("both.csv", "schedule,p\nmarkov,0.9\nmarkov,0.1\niid,\n");
+    assert_reproduced(
+        expect((expected){1, 1, 1, 0, 0, 0}, "--cases both.csv --d 20 --b 4 --rises schedule"));
+    write_file("ranks.csv", "rank,eta\n1,0.2\n1,0.25\n2,0.22\n2,0.1\n");
+    ran result =
+        expect((expected){1, 3, 1, 0, 0, 0}, "--cases ranks.csv --d 20 --b 4 --rises rank");
+    assert_near(number_at(result.json, "cases"), 4, 0);
+    assert_reproduced(result);
+}
+
 TEST(unstable_is_an_index_of_0)
 {
     expect((expected){0, 2, 0, 0, 1, 0}, "--d 1 --b 1 --vary eta=1,2,6,7 --falls eta");
@@ -111,9 +123,12 @@ TEST(it_cannot_pass_by_testing_nothing)
     assert_contains(expect(nothing, "--d 1 --b 1 --vary eta=6,7 --falls eta").err, "unstable");
     write_file("unused.csv", "schedule,p\ncyclic,0.1\ncyclic,0.2\n");
     assert_contains(expect(nothing, "--cases unused.csv --d 5 --b 1 --rises p").err, "uses");
+    write_file("label.csv", "lr,d\n0.1,5\n0.2,5\n");
+    assert_contains(expect(nothing, "--cases label.csv --b 1 --rises lr").err, "label");
     write_file("apart.csv", "d,eta\n5,0.1\n6,0.2\n");
     ran result = expect((expected){3, 0, 0, 0, 0, 0}, "--cases apart.csv --b 1 --falls eta");
     assert_near(number_at(result.json, "claims.0.rows_alone"), 2, 0);
+    assert_contains(result.err, "they differ in d");
     expect((expected){3, 0, 0, 1, 0, 0},
            "--d 5 --b 1 --method mc --tol 0.2 --vary eta=0.2,0.2000001 --falls eta");
 }
@@ -122,6 +137,8 @@ TEST(digits_decide_where_doubles_cannot)
 {
     expect((expected){0, 1, 0, 0, 0, 0},
            "--schedule iid --d 1 --b 1 --eta 0.5 --vary range=1e-9,2e-9 --falls range");
+    expect((expected){1, 0, 1, 0, 0, 0},
+           "--schedule iid --d 1 --b 1 --eta 0.5 --vary range=0,1e-17 --rises range");
 }
 
 TEST(every_model_is_judged)
@@ -148,7 +165,7 @@ TEST(a_label_orders_rows_and_stays_text)
 TEST(bad_input_names_its_cause)
 {
     write_file("flat.csv", "p,d\n0.3,5\n0.30,6\n");
-    write_file("sizes.csv", "b\n1\n2\n");
+    write_file("sizes.csv", "b,eta\n1,\n2,\n");
     static const char *const faults[][2] = {
         {RING " --vary p=0.5,1 --rises eta", "'eta' is not"},
         {RING " --p 0.5 --rises p", "'p' is not"},
@@ -183,6 +200,7 @@ int main(void)
         cmocka_unit_test(the_ring_refutes_that_alpha_rises_with_p),
         cmocka_unit_test(each_pair_of_neighbours_is_counted_once),
         cmocka_unit_test(schedules_are_ordered_with_their_ties),
+        cmocka_unit_test(a_row_follows_all_those_with_the_value_before),
         cmocka_unit_test(unstable_is_an_index_of_0),
         cmocka_unit_test(it_cannot_pass_by_testing_nothing),
         cmocka_unit_test(digits_decide_where_doubles_cannot),

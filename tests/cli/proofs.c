@@ -20,6 +20,16 @@ TEST(solve_encloses_alpha)
     assert_contains(result.out, ",1.999999998,2.000000002,");
     assert_null(strstr(strstr(result.out, "alpha_low") + 1, "alpha_low"));
     assert_contains(shell("alphacalc solve --prove --d 1 --b 1 --vary eta=0.5,1").out, "α below");
+    /* alpha is 2.30169, and the ends are rounded outwards. */
+    assert_contains(shell("alphacalc solve --prove --d 1 --b 1 --round 3 --show "
+                          "alpha_low,alpha_high --format csv")
+                        .out,
+                    "2.30,2.31");
+    /* At the cosine's top, decay takes all of x. */
+    assert_int_equal(shell("alphacalc solve --prove --d 1 --b 2 --schedule cosine --levels 6 --eta "
+                           "0.4 --range 0.1 --weight-decay 2")
+                         .code,
+                     0);
 }
 
 TEST(solve_proves_instability_by_rho)

@@ -1,3 +1,3 @@
-unit_tests = ['reference', 'inverse', 'stress', 'claims', 'ties', 'equivalent']
-slow_tests = ['certificate', 'stress_commands']
+unit_tests = ['reference', 'inverse', 'stress', 'claims', 'ties', 'stress_commands', 'equivalent']
+slow_tests = ['certificate']
 extras = [declare_dependency(sources: files('same_record.c'))]

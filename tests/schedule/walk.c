@@ -162,6 +162,9 @@ TEST(so_are_its_moments)
 
 TEST(a_sampled_model_takes_it)
 {
+    const char *steep = "d=3 b=2 eta=1e-4 schedule=walk stride=1e-5";
+    alphacalc_estimate exact = alpha_of("%s", steep);
+    assert_covers(alpha_of("%s method=mc", steep), exact.value, exact.error);
     alphacalc_estimate truth = alpha_of("d=3 b=2 eta=0.6 schedule=walk stride=0.1");
     assert_covers(alpha_of("spectrum=1,1,1 b=2 eta=0.6 schedule=walk stride=0.1 tol=0.05"),
                   truth.value, 0);

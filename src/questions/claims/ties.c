@@ -180,6 +180,11 @@ static bool same_form(const normal_form *x, const setting *a, const normal_form 
 
 bool settings_tie(const setting *a, const setting *b)
 {
+    /* Ranges can differ by less than a rounding of the stepsizes. */
+    bool is_listed = a->options[OPTION_STEPS].given || b->options[OPTION_STEPS].given;
+    if (!is_listed && a->eta == b->eta && a->range != b->range) {
+        return false;
+    }
     if (a->model != b->model || a->plan.stride != b->plan.stride || !same_data(a, b) ||
         a->sgd.nesterov != b->sgd.nesterov || a->sgd.decay != b->sgd.decay ||
         a->sgd.loss_scale != b->sgd.loss_scale) {

@@ -16,6 +16,10 @@
 /* Nodes on one side. So many take about a tenth of a second for each v. */
 enum { MOST_NODES = 100000 };
 
+/* Above this nu, terms are skipped in blocks that are each so many bits below the error. */
+#define LARGE_POWER 50.0
+enum { SKIP_BITS = 12 };
+
 /* The strip's half-width, in radians, stays this far within pi / 2. */
 #define WIDEST_STRIP 1.45
 
@@ -25,7 +29,8 @@ struct beta_node {
     mag_t beyond; /* at least the weights further out */
 };
 
-void beta_mean_init(beta_mean *self, double a, double c, arb_srcptr nu, long bits, long precision)
+void beta_mean_init(beta_mean *self, double a, double c, arb_srcptr nu, long bits, long precision,
+                    bool up_to_one)
 {
     *self = (beta_mean){.a = a, .c = c, .nu = nu, .bits = bits, .precision = precision};
     arb_init(self->log_scale);
@@ -33,7 +38,8 @@ void beta_mean_init(beta_mean *self, double a, double c, arb_srcptr nu, long bit
     if (c == 0) {
         return;
     }
-    double m = smaller(a, c) + clamp(ceil(ball_ends(nu).high), 0, fabs(a - c));
+    double m = smaller(a, c) +
+               clamp(ceil(ball_ends(nu).high), 0, up_to_one ? larger(a - c, 0) : fabs(a - c));
     double log_goal = (double)(bits + 2) * M_LN2;
     double theta = smaller(atan(sqrt(2 * log_goal / m) * (1 + log_goal / m / 4)), WIDEST_STRIP);
     self->mode = log(a / c);
@@ -125,11 +131,11 @@ static void place_node(beta_node *node, const beta_mean *self, long k)
     arb_clear(total);
 }
 
-/* The next node outwards is made on demand. NULL past the limit, or if memory runs out. */
+/* Nodes are made on demand, and move when more are. NULL past the limit, or if memory runs out. */
 static const beta_node *node_at(beta_mean *self, bool is_above, size_t index)
 {
     beta_side *side = &self->sides[is_above];
-    if (index == side->capacity) {
+    if (index >= side->capacity) {
         size_t capacity = 2 * index + 16;
         beta_node *nodes =
             index < MOST_NODES ? reallocarray(side->nodes, capacity, sizeof *nodes) : NULL;
@@ -138,16 +144,15 @@ static const beta_node *node_at(beta_mean *self, bool is_above, size_t index)
         }
         *side = (beta_side){nodes, side->count, capacity};
     }
-    beta_node *node = side->nodes + index;
-    if (index == side->count) {
+    for (; side->count <= index; side->count++) {
+        beta_node *node = side->nodes + side->count;
         arb_init(node->share);
         arb_init(node->rest);
         arb_init(node->weight);
         mag_init(node->beyond);
-        place_node(node, self, is_above ? (long)index : -1 - (long)index);
-        side->count++;
+        place_node(node, self, is_above ? (long)side->count : -1 - (long)side->count);
     }
-    return node;
+    return side->nodes + index;
 }
 
 static void to_power(arb_ptr x, const beta_mean *self)
@@ -160,36 +165,106 @@ static void to_power(arb_ptr x, const beta_mean *self)
     arb_exp(x, x, self->precision);
 }
 
+/* U^nu at a node. */
+static void power_at(arb_ptr power, beta_mean *self, const beta_node *node, arb_srcptr v)
+{
+    arb_set(power, node->rest);
+    arb_addmul(power, node->share, v, self->precision);
+    to_power(power, self);
+    self->terms++;
+}
+
+/* For v > 1 and a large nu the terms peak far above the mode. Sets `negligible` to a small part of
+ * the term there, or leaves it 0. */
+static void find_negligible(mag_ptr negligible, beta_mean *self, arb_srcptr v)
+{
+    double nu = ball_ends(self->nu).low;
+    double ratio = ball_ends(v).low;
+    size_t low = 0;
+    for (size_t high = MOST_NODES; nu > LARGE_POWER && ratio > 1 && high > low + 1;) {
+        size_t middle = (low + high) / 2;
+        double odds_against = exp(-self->mode - (double)middle * self->spacing);
+        double share = 1 / (1 + odds_against);
+        double slope =
+            self->a - (self->a + self->c) * share + nu * (1 / (1 + odds_against / ratio) - share);
+        *(slope > 0 ? &low : &high) = middle;
+    }
+    const beta_node *node = low > 0 ? node_at(self, true, low) : NULL;
+    if (node) {
+        arb_t term;
+        arb_init(term);
+        power_at(term, self, node, v);
+        arb_mul(term, term, node->weight, self->precision);
+        arb_get_mag_lower(negligible, term);
+        mag_mul_2exp_si(negligible, negligible, -self->bits - SKIP_BITS);
+        arb_clear(term);
+    }
+}
+
+/* Above the mode, where U^nu rises: takes the `count` terms after `index` as one error, if they are
+ * negligible together. */
+static bool skip(arb_ptr sum, beta_mean *self, arb_srcptr v, size_t index, size_t count,
+                 mag_srcptr negligible)
+{
+    const beta_node *last = node_at(self, true, index + count);
+    if (!last) {
+        return false;
+    }
+    arb_t power;
+    mag_t bound;
+    arb_init(power);
+    mag_init(bound);
+    power_at(power, self, last, v);
+    arb_get_mag(bound, power);
+    mag_mul(bound, bound, node_at(self, true, index)->beyond);
+    bool is_negligible = mag_cmp(bound, negligible) < 0;
+    if (is_negligible) {
+        arb_add_error_mag(sum, bound);
+    }
+    arb_clear(power);
+    mag_clear(bound);
+    return is_negligible;
+}
+
 /* U is monotone in y, so beyond a node U^nu is at most its value there or its `limit`. */
 static void add_side(arb_ptr sum, beta_mean *self, bool is_above, arb_srcptr v, mag_srcptr limit)
 {
     arb_t power;
-    mag_t tail, enough;
+    mag_t tail, enough, negligible;
     arb_init(power);
     mag_init(tail);
     mag_init(enough);
-    size_t index = 0;
-    do {
-        const beta_node *node = node_at(self, is_above, index++);
+    mag_init(negligible);
+    if (is_above) {
+        find_negligible(negligible, self, v);
+    }
+    for (size_t index = 0, leap = 2;; index++) {
+        const beta_node *node = node_at(self, is_above, index);
         if (!node || !arb_is_finite(sum)) {
             mag_inf(tail);
             break;
         }
-        arb_set(power, node->rest);
-        arb_addmul(power, node->share, v, self->precision);
-        to_power(power, self);
+        power_at(power, self, node, v);
         arb_addmul(sum, node->weight, power, self->precision);
         arb_get_mag(tail, power);
+        mag_mul(enough, tail, node->beyond);
+        bool may_skip = mag_cmp(enough, negligible) < 0;
         mag_max(tail, tail, limit);
         mag_mul(tail, tail, node->beyond);
         arb_get_mag(enough, sum);
         mag_mul_2exp_si(enough, enough, -self->bits - 3);
-    } while (mag_cmp(tail, enough) > 0);
+        if (mag_cmp(tail, enough) <= 0) {
+            break;
+        }
+        bool has_skipped = may_skip && skip(sum, self, v, index, leap, negligible);
+        index += has_skipped ? leap : 0;
+        leap = has_skipped ? 2 * leap : leap / 4 + 2;
+    }
     arb_add_error_mag(sum, tail);
-    self->terms += index;
     arb_clear(power);
     mag_clear(tail);
     mag_clear(enough);
+    mag_clear(negligible);
 }
 
 void beta_mean_at(arb_ptr result, beta_mean *self, arb_srcptr v)

@@ -25,8 +25,10 @@ typedef struct {
     size_t terms;         /* that have been summed so far */
 } beta_mean;
 
-/* For a relative error of about 2^-bits. nu is at least -1/4, and must outlive it. */
-void beta_mean_init(beta_mean *self, double a, double c, arb_srcptr nu, long bits, long precision);
+/* For a relative error of about 2^-bits. nu is at least -1/4, and must outlive it. With `up_to_one`
+ * it holds only for v <= 1, and is far shorter at a large nu. */
+void beta_mean_init(beta_mean *self, double a, double c, arb_srcptr nu, long bits, long precision,
+                    bool up_to_one);
 void beta_mean_clear(beta_mean *self);
 
 /* `v` is a narrow ball or 0. The result is not finite if the rule would be too long. */

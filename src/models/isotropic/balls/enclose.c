@@ -32,7 +32,9 @@ static void compute_level(arb_ptr h, const enclosure_request *q, size_t level)
     mpq_mul(kept, q->drag, step);
     mpz_sub(mpq_numref(kept), mpq_denref(kept), mpq_numref(kept));
     ball_set_rational(c, kept, precision);
-    if (q->exact.rounded) {
+    bool is_cosine_end =
+        q->exact.run->kind == SCHEDULE_COSINE && (level == 0 || level + 1 == q->exact.levels);
+    if (q->exact.rounded && !is_cosine_end) {
         /* A point of a cosine, which is good to more than MOST_BITS of itself */
         mag_t error;
         mag_init(error);

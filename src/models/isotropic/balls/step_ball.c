@@ -17,15 +17,15 @@ enum { GAP_BITS = 22 };
 #define LARGE_ORDER 8.0
 
 /* The limits of the work: calls of the integrand, and terms of F, which take a microsecond each. */
-enum { MOST_CALLS = 1000000, MOST_TERMS = 10000000 };
+enum { MOST_CALLS = 1000000, MOST_TERMS = 30000000 };
 
 typedef struct {
     const step_task *task;
     long precision;
     double n;
     arb_srcptr t, s;
-    arb_t nu, log_scale; /* s / 2, and the log of the constant in p */
-    beta_mean fine, rough;
+    arb_t nu, log_scale;         /* s / 2, and the log of the constant in p */
+    beta_mean fine[2], rough[2]; /* for any v, and for v <= 1 */
     size_t calls;
     bool is_spent;
 } integrand;
@@ -59,15 +59,21 @@ static void residual_square(arb_ptr v, const integrand *self, arb_srcptr q_squar
     arb_sqr(v, v, self->precision);
 }
 
+/* Replaces v by F(v). */
+static void apply_mean(arb_ptr v, beta_mean *rules)
+{
+    beta_mean_at(v, &rules[ball_ends(v).high <= 1], v);
+}
+
 /* Returns whether it is finite. */
-static bool value_at(arb_ptr value, const integrand *self, beta_mean *mean, arb_srcptr q)
+static bool value_at(arb_ptr value, const integrand *self, beta_mean *rules, arb_srcptr q)
 {
     arb_t z, v;
     arb_init(z);
     arb_init(v);
     arb_sqr(z, q, self->precision);
     residual_square(v, self, z);
-    beta_mean_at(v, mean, v);
+    apply_mean(v, rules);
     log_density(z, self, z, z);
     arb_exp(z, z, self->precision);
     arb_mul(value, z, v, self->precision);
@@ -150,7 +156,7 @@ static void bound_over(arb_ptr bound, integrand *self, acb_srcptr box, bool must
     if ((must_be_analytic || !rises) && !arb_is_positive(x + RESIDUALS)) {
         arb_zero_pm_inf(x + R2);
     } else if (rises) {
-        beta_mean_at(x + R2, &self->rough, x + R2);
+        apply_mean(x + R2, self->rough);
     } else {
         arb_rsqrt(x + R2, x + R2, precision);
         arb_min(x + R2, x + R2, x + RESIDUALS, precision);
@@ -166,7 +172,8 @@ static bool is_spent(integrand *self)
 {
     enum { CALLS_PER_LOOK = 256 };
     self->is_spent |=
-        self->fine.terms + self->rough.terms > MOST_TERMS ||
+        self->fine[0].terms + self->fine[1].terms + self->rough[0].terms + self->rough[1].terms >
+            MOST_TERMS ||
         (++self->calls % CALLS_PER_LOOK == 0 && context_seconds_left(self->task->caller) <= 0);
     return self->is_spent;
 }
@@ -187,7 +194,7 @@ static int evaluate(acb_ptr value, const acb_t q, void *context, slong order, sl
         return 0; /* which ends the integral at once; its result is discarded */
     }
     if (order > 0 || !is_node(q, precision) ||
-        !value_at(acb_realref(value), self, &self->fine, acb_realref(q))) {
+        !value_at(acb_realref(value), self, self->fine, acb_realref(q))) {
         acb_zero(value);
         arb_t bound;
         arb_init(bound);
@@ -228,7 +235,7 @@ static double look_at(mag_ptr size, integrand *self, double q)
     arb_init(value);
     mag_init(least_value);
     arb_set_d(value, q);
-    value_at(value, self, &self->rough, value);
+    value_at(value, self, self->rough, value);
     arb_get_mag_lower(least_value, value);
     mag_max(size, size, least_value);
     arb_log(value, value, self->precision);
@@ -397,11 +404,17 @@ void step_ball(arb_ptr h, const step_task *task, arb_srcptr t, arb_srcptr s)
     arb_mul(self.log_scale, self.log_scale, self.nu, precision);
     add_log_gamma(self.log_scale, -1, self.n / 2, NULL, precision);
     arb_mul_2exp_si(self.nu, s, -1);
-    beta_mean_init(&self.fine, task->b / 2, (task->d - 1) / 2, self.nu, task->bits + 1, precision);
-    beta_mean_init(&self.rough, task->b / 2, (task->d - 1) / 2, self.nu, ROUGH_BITS, precision);
+    double a = task->b / 2;
+    double c = (task->d - 1) / 2;
+    for (int i = 0; i < 2; i++) {
+        beta_mean_init(&self.fine[i], a, c, self.nu, task->bits + 1, precision, i);
+        beta_mean_init(&self.rough[i], a, c, self.nu, ROUGH_BITS, precision, i);
+    }
     integrate(h, &self);
-    beta_mean_clear(&self.fine);
-    beta_mean_clear(&self.rough);
+    for (int i = 0; i < 2; i++) {
+        beta_mean_clear(&self.fine[i]);
+        beta_mean_clear(&self.rough[i]);
+    }
     arb_clear(self.nu);
     arb_clear(self.log_scale);
 }
