@@ -73,7 +73,7 @@ int main(int argc, char **argv)
         for (int round = 0; round < ROUNDS; round++) {
             ratios[round] = time_sweep(argv[1], formats[i]) / time_solves(library);
         }
-        printf("%s: %.2f times the solves (target 1.2)\n", formats[i],
+        printf("%s: %.2f times the solves (target 1.2, for those of release 1.0.0)\n", formats[i],
                gsl_stats_median(ratios, 1, ROUNDS));
     }
     return 0;

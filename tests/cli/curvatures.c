@@ -54,7 +54,7 @@ TEST(no_stepsize_gives_an_index_without_scatter)
 
 TEST(a_column_of_cases_is_an_option_and_a_conjecture_replays)
 {
-    write_file("cases.csv", "curvatures,b,x\n-1 1 4,2,1\n-1 1 4,2,2\n-1 1 5,2,3\n-2 1 5,2,4\n");
+    write_file("cases.csv", "curvatures,b,x\n-1 1 4,2,1\n-1 1 4.0,2,2\n-1 1 5,2,3\n-2 1 5,2,4\n");
     ran result = shell("alphacalc check --cases cases.csv --eta 0.3 --rises x --format json");
     assert_int_equal(result.code, 1);
     assert_contains(result.err, "took for options, column \"curvatures\"");
