@@ -83,8 +83,8 @@ static void start_pilots(const simulation *sgd, pilot *pilots, double *memory, d
 static void advance_pilots(const simulation *sgd, pilot *pilots, double steps)
 {
     const regression *problem = sgd->problem;
-    int threads = steps * problem->cost > 1e5 ? problem->run->threads : 1;
-#pragma omp parallel for num_threads(threads_granted(threads))
+#pragma omp parallel for num_threads(                                                              \
+    threads_granted(steps * problem->cost > 1e5 ? problem->run->threads : 1))
     for (size_t i = 0; i < PILOTS; i++) {
         for (size_t step = 0; step < (size_t)steps; step++) {
             sgd_advance(sgd, &pilots[i].run, &pilots[i].stream.generator,

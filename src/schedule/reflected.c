@@ -97,7 +97,7 @@ static const schedule unit_interval = {LAW_UNIFORM, .scale = 1, .highest = 1};
 static bool build(schedule *plan, const schedule *shape, const double *edges, size_t panels)
 {
     size_t states = panels * RULE_NODES;
-    double *space = edges ? calloc(3 * states, sizeof *space) : NULL;
+    double *space = edges && panels > 0 ? calloc(3 * states, sizeof *space) : NULL;
     *plan = (schedule){LAW_CHAIN,
                        states,
                        space,

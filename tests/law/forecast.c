@@ -225,7 +225,7 @@ TEST(the_mean_is_that_of_a_dense_recursion)
         gsl_rng *generator = random_start(&stream, seed, 0);
         dense_problem dense = {.b = floor(log_uniform(generator, 1, 300)),
                                .decay = seed % 2 ? log_uniform(generator, 0.01, 1) : 0,
-                               .scale = 1 + (double)(seed % 4 / 2)};
+                               .scale = seed % 4 < 2 ? 1 : 2};
         alphacalc_problem *problem =
             problem_from("b=%g weight_decay=%.17g loss=%s threads=1", dense.b, dense.decay,
                          dense.scale > 1 ? "mse" : "half_mse");

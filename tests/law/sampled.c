@@ -97,7 +97,7 @@ static void assert_real_run_agrees(const real_problem *real, alphacalc_problem *
     for (int step = -SKIPPED; step < STEPS; step++) {
         double gradient[D] = {0};
         for (int k = 0; k < BATCH; k++) {
-            double drawn[D + 1];
+            double drawn[D + 1] = {0};
             for (size_t i = 0; real->deviations[0] > 0 && i <= D; i++) {
                 drawn[i] = gsl_ran_gaussian_ziggurat(generator, i < D ? real->deviations[i] : 1);
             }

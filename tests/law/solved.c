@@ -138,7 +138,8 @@ TEST(real_sgd_on_a_walk_waits_as_long)
     for (size_t run = 0; run < RUNS; run++) {
         double x[3] = {0};
         double eta = 0.1 + 0.8 * gsl_rng_uniform(generator);
-        for (waits[run] = 0; sgd_length(x, 3) <= level; waits[run]++) {
+        while (sgd_length(x, 3) <= level) {
+            waits[run]++;
             sgd_step(&data, generator, eta, x, 1);
             eta = 0.1 + fabs(remainder(eta - 0.1 + gsl_ran_gaussian(generator, 0.2), 1.6));
         }

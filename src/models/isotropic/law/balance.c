@@ -146,8 +146,9 @@ bool balance_residue(const step_graph *graph, const double *log_h, const double 
     if (!graph->moves) {
         double term = log_added_in_round(states, log_h, log_added) - log(sum_of(slopes, states));
         *log_residue = -INFINITY;
-        for (size_t i = 0; i < states; term += log_h[i++]) {
+        for (size_t i = 0; i < states; i++) {
             *log_residue = log_add(*log_residue, term);
+            term += log_h[i];
         }
         return true;
     }

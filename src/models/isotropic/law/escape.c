@@ -128,9 +128,10 @@ static size_t add_graded(double *breaks, size_t count, double centre, double wid
 {
     breaks[count++] = centre;
     width = larger(width, PANEL * pow(GRADING, 1 - MOST_GRADED));
-    for (; width < PANEL; width *= GRADING) {
+    while (width < PANEL) {
         breaks[count++] = centre - width;
         breaks[count++] = centre + width;
+        width *= GRADING;
     }
     return count;
 }
