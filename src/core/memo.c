@@ -35,7 +35,7 @@ bool memo_find(memo_table *self, const char *key, void *value, size_t size)
     bool is_found = false;
     if (self) {
         const slot *place = slot_of(self, key);
-#pragma omp critical(memo)
+#pragma omp critical
         if ((is_found = strcmp(place->key, key) == 0)) {
             memcpy(value, place->value, size);
         }
@@ -47,7 +47,7 @@ void memo_keep(memo_table *self, const char *key, const void *value, size_t size
 {
     if (self) {
         slot *place = slot_of(self, key);
-#pragma omp critical(memo)
+#pragma omp critical
         {
             snprintf(place->key, sizeof place->key, "%s", key);
             memcpy(place->value, value, size);

@@ -126,7 +126,7 @@ static void add_passage(const run_counts *self, passages *all, double time)
 /* Every sum is of whole numbers, so it is the same in any order. */
 static void close_run(run_counts *self, const group *own)
 {
-#pragma omp critical(close_run)
+#pragma omp critical
     {
         for (size_t i = 0; i < self->level_count; i++) {
             if (level_times(self, own)[i] > 0) {
