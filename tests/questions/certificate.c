@@ -205,6 +205,13 @@ TEST(closed_forms_are_enclosed)
     alphacalc_free(problem);
 }
 
+TEST(rho_of_a_sticky_chain_is_as_narrow)
+{
+    alphacalc_problem *problem = problem_from("d=1 b=200 schedule=markov eta=0.6 range=0.3 p=1e-3");
+    assert_null(fault_of_value(problem, 0, 16, false));
+    alphacalc_free(problem);
+}
+
 /* 2/3 is where lambda(2) = 1, and these two decimals round to the same double. */
 TEST(the_typed_decimal_is_what_is_enclosed)
 {
@@ -231,6 +238,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(enclosures_hold_the_truth_and_prove_the_kernels_alpha),
         cmocka_unit_test(closed_forms_are_enclosed),
+        cmocka_unit_test(rho_of_a_sticky_chain_is_as_narrow),
         cmocka_unit_test(the_typed_decimal_is_what_is_enclosed),
         cmocka_unit_test(the_order_is_short_and_between),
     };

@@ -123,10 +123,9 @@ static alphacalc_status enclose_rate(arb_ptr log_rate, const enclosure_request *
 
 /* log lambda is convex, and at 0 it is 0 with the slope rho. So its chords to -e and e enclose rho.
  */
-static alphacalc_status enclose_rho(arb_ptr rho, enclosure_request *q, long bits)
+static alphacalc_status enclose_chords(arb_ptr rho, enclosure_request *q, long bits,
+                                       long chord_bits)
 {
-    enum { FEWEST_BITS = 8, CURVATURE_BITS = 2 };
-    long chord_bits = most(bits + CURVATURE_BITS, FEWEST_BITS);
     q->task.bits = bits + chord_bits + 1;
     arb_t below;
     arb_init(below);
@@ -140,6 +139,20 @@ static alphacalc_status enclose_rho(arb_ptr rho, enclosure_request *q, long bits
     arb_mul_2exp_si(rho, rho, chord_bits);
     arb_clear(below);
     return status;
+}
+
+/* The chords differ by e times the curvature, which is large for a chain that seldom moves. */
+static alphacalc_status enclose_rho(arb_ptr rho, enclosure_request *q, long bits)
+{
+    enum { FEWEST_BITS = 8, CURVATURE_BITS = 2, SLACK_BITS = 3 };
+    long chord_bits = most(bits + CURVATURE_BITS, FEWEST_BITS);
+    alphacalc_status status = enclose_chords(rho, q, bits, chord_bits);
+    interval ends = ball_ends(rho);
+    double width = ends.high - ends.low;
+    long excess = width > 0 && isfinite(width) ? bits_of(width) + bits : 0;
+    return status == ALPHACALC_OK && excess > SLACK_BITS
+               ? enclose_chords(rho, q, bits, chord_bits + excess)
+               : status;
 }
 
 alphacalc_status isotropic_enclose(const setting *run, double s, long bits, interval *log_rate)
