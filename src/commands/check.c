@@ -157,7 +157,7 @@ static alphacalc_status choose_claims(scoreboard *all, request *job, document *d
     const char *ids = "";
     for (size_t i = 0; i < MOST_CLAIMS && claim_entry_at(i); i++) {
         const claim_entry *entry = claim_entry_at(i);
-        ids = document_print(doc, "%s%s%s", ids, *ids ? ", " : "", entry->text.id);
+        ids = document_join(doc, ids, entry->text.id);
         if (!wanted || strcmp(wanted, entry->text.id) == 0) {
             all->entries[all->claims] = entry;
             all->tallies[all->claims++].claim = &entry->text;

@@ -187,7 +187,7 @@ static const char *describe_example(const conjecture *self, document *doc)
                           words_for(ruling).verdict.text);
 }
 
-static void conclude(const conjecture *self, question *q)
+static void conclude(const conjecture *self, question *q, const char *untested)
 {
     const size_t *verdicts = self->sum.verdicts;
     const char *statement = self->claim.statement;
@@ -200,9 +200,9 @@ static void conclude(const conjecture *self, question *q)
         q->status = ALPHACALC_INACCURATE;
         q->message = document_print(doc, "the conjecture is undecided in %zu of the pairs",
                                     verdicts[ALPHACALC_UNDECIDED]);
-    } else if (why_untested(self, doc)) {
+    } else if (untested) {
         q->status = ALPHACALC_INACCURATE;
-        q->message = document_print(doc, "nothing was compared: %s", why_untested(self, doc));
+        q->message = document_print(doc, "nothing was compared: %s", untested);
     } else {
         say(doc, "No pair contradicts that %s.", statement);
         return;
@@ -210,11 +210,12 @@ static void conclude(const conjecture *self, question *q)
     document_add_note(doc, q->status, q->message);
 }
 
-static void explain(const conjecture *self, document *doc, const char *example)
+static void explain(const conjecture *self, document *doc, const char *untested,
+                    const char *example)
 {
     paragraph(doc);
-    if (why_untested(self, doc)) {
-        say(doc, "Nothing was tested: %s.", why_untested(self, doc));
+    if (untested) {
+        say(doc, "Nothing was tested: %s.", untested);
     } else if (self->rows.alone > 0) {
         say(doc, "%zu of the rows had no neighbour, and so no test.", self->rows.alone);
     }
@@ -247,6 +248,7 @@ static void finish(question *q)
         self->claim.statement, self->pairs, self->pairs == 1 ? "" : "s", self->settings,
         self->settings == 1 ? "" : "s");
     record *row = record_nest(record_list(&doc->root, "claims"), NULL);
+    const char *untested = why_untested(self, doc);
     record *example = tally_add_row(&self->sum, q, row);
     const char *words = example ? describe_example(self, doc) : NULL;
     if (example) {
@@ -256,15 +258,15 @@ static void finish(question *q)
         record_put(example, "command", text_cell(self->replay));
     }
     record_add(row, "counterexample", NULL, FOR_CSV, text_cell(words));
-    record_add(row, "untested", NULL, FOR_MACHINES, text_cell(why_untested(self, doc)));
+    record_add(row, "untested", NULL, FOR_MACHINES, text_cell(untested));
     record_add(row, "command", NULL, FOR_CSV, text_cell(example ? self->replay : NULL));
     record_add(row, "rows_alone", NULL, FOR_MACHINES, exact_cell((double)self->rows.alone));
     document_add_row(doc, FOR_TABLES, row);
     record_put(&doc->root, "cases", exact_cell((double)self->settings));
     record_put(&doc->root, "version", text_cell(alphacalc_version()));
     explain_tallies(q, &self->sum, 1);
-    explain(self, doc, words);
-    conclude(self, q);
+    explain(self, doc, untested, words);
+    conclude(self, q, untested);
 }
 
 static alphacalc_status begin(request *job, document *doc)

@@ -1,5 +1,7 @@
 #include "commands/replay.h"
 
+#include "commands/inputs.h"
+
 #include <csv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,13 +100,8 @@ static void add_column(command_line *line, const char *name, const char *const v
 
 static bool uses(const command_line *line, const question *row, option_id id)
 {
-    const option_spec *spec = &option_specs[id];
-    if (id == OPTION_SEED || id == OPTION_SAMPLES) {
-        return row->problem->setting.method == METHOD_MC;
-    }
-    return spec->group == GROUP_FILES
-               ? line->has_file
-               : problem_has(row->problem, id == OPTION_TRANSITIONS_FILE ? OPTION_TRANSITIONS : id);
+    return option_specs[id].group == GROUP_FILES ? line->has_file
+                                                 : input_is_used(row->job, row->problem, id);
 }
 
 static void add_option(command_line *line, const question *const rows[2], option_id id)

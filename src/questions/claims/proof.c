@@ -13,7 +13,7 @@ enum { HIGHEST_EVEN_ORDER = 200 };
 /* The two sides of a strict order, the smaller index first. */
 typedef struct {
     side sides[2];
-    double low, high; /* what the errors leave between the indices */
+    alphacalc_estimate below, above;
     bool is_reversed; /* against the claim */
 } strict_order;
 
@@ -29,12 +29,10 @@ static bool read_order(const judgement *ruling, strict_order *order)
 {
     const comparison *pair = ruling->pair;
     bool is_reversed = ruling->found.observed == ALPHACALC_VIOLATED;
-    alphacalc_estimate below = is_reversed ? ruling->found.lighter : ruling->found.heavier;
-    alphacalc_estimate above = is_reversed ? ruling->found.heavier : ruling->found.lighter;
     *order = (strict_order){
         {is_reversed ? pair->lighter : pair->heavier, is_reversed ? pair->heavier : pair->lighter},
-        below.value + below.error,
-        above.value - above.error,
+        is_reversed ? ruling->found.lighter : ruling->found.heavier,
+        is_reversed ? ruling->found.heavier : ruling->found.lighter,
         is_reversed};
     return judgement_is_strict(ruling) && !is_norm_side(pair->heavier) &&
            !is_norm_side(pair->lighter);
@@ -68,11 +66,8 @@ void prove_at_even_order(claim_case *at, judgement *ruling)
     if (!read_order(ruling, &order)) {
         return;
     }
-    const alphacalc_finding *found = &ruling->found;
-    alphacalc_estimate below = order.is_reversed ? found->lighter : found->heavier;
-    alphacalc_estimate above = order.is_reversed ? found->heavier : found->lighter;
-    double s = 2 * larger(1, ceil((below.value - below.error) / 2));
-    if (s > smaller(above.value + above.error, HIGHEST_EVEN_ORDER)) {
+    double s = 2 * larger(1, ceil((order.below.value - order.below.error) / 2));
+    if (s > smaller(order.above.value + order.above.error, HIGHEST_EVEN_ORDER)) {
         return;
     }
     int first = exact_sign(at, order.sides[0], (int)s);
@@ -136,12 +131,15 @@ void prove_at_any_order(claim_case *at, judgement *ruling)
         try_order(at, &order, ruling->s, ruling);
         return;
     }
-    if (order.low == 0) {
+    /* What the errors leave between the indices */
+    double low = order.below.value + order.below.error;
+    double high = order.above.value - order.above.error;
+    if (low == 0) {
         try_order(at, &order, 0, ruling);
     }
     if (!judgement_is_proved(ruling)) {
         /* A high order costs more, and shows no more. */
-        double s = certificate_order(order.low, smaller(order.high, 2 * order.low + 2));
+        double s = certificate_order(low, smaller(high, 2 * low + 2));
         try_order(at, &order, s, ruling);
     }
 }
