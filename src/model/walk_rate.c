@@ -242,8 +242,15 @@ alphacalc_status walk_rate_open(const setting *run, rate **result)
         return status;
     }
     self->exact = under_quadrature(run);
-    self->meshed.plan.panel_errors = NULL;
-    if ((status = open_alone(&self->exact, &self->scout)) != ALPHACALC_OK) {
+    bool must_sample = false;
+    if (run->model->must_sample) {
+        status = run->model->must_sample(&self->exact, &must_sample);
+    }
+    if (status == ALPHACALC_OK && !must_sample) {
+        self->meshed.plan.panel_errors = NULL;
+        status = open_alone(&self->exact, &self->scout);
+    }
+    if (status != ALPHACALC_OK) {
         destroy(*result);
         *result = NULL;
     }

@@ -172,6 +172,18 @@ TEST(a_sampled_model_takes_it)
                   truth.value, 0);
 }
 
+/* These batches are too many to list, so there is no quadrature to find the mesh. */
+TEST(so_does_one_that_must_be_sampled)
+{
+    char model[1024] = "b=12 eta=1.2 tol=0.05 curvatures=-0.5";
+    for (int i = 1; i < 40; i++) {
+        size_t used = strlen(model);
+        snprintf(model + used, sizeof model - used, ",%.15g", 3 * square(sin(i)) - 0.25);
+    }
+    alphacalc_estimate uniform = alpha_of("%s schedule=uniform", model);
+    assert_covers(alpha_of("%s schedule=walk stride=9", model), uniform.value, uniform.error);
+}
+
 TEST(bad_input_names_its_cause)
 {
     static const char *const faults[][2] = {{"schedule=walk", "needs --stride"},
@@ -205,6 +217,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_long_stride_is_uniform),
         cmocka_unit_test(so_are_its_moments),
         cmocka_unit_test(a_sampled_model_takes_it),
+        cmocka_unit_test(so_does_one_that_must_be_sampled),
         cmocka_unit_test(bad_input_names_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
